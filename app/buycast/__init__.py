@@ -1,0 +1,1 @@
+"""The buycast service: datasets, training jobs, a model registry and scoring over HTTP."""

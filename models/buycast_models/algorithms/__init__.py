@@ -1,0 +1,1 @@
+"""Learning methods, a file each."""

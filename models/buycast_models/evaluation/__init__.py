@@ -1,0 +1,1 @@
+"""Splits, metrics, selection, calibration and thresholds."""

@@ -1,0 +1,24 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Feature rows and labels. A row's weight is how many rows of the population it stands for."""
+
+    x: np.ndarray
+    y: np.ndarray
+    weight: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.x[rows], self.y[rows], self.weight[rows])
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Examples
+    held: Examples
