@@ -1,0 +1,1 @@
+"""From each library's fitted trees to the one stored form."""
