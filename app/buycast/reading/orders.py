@@ -1,0 +1,80 @@
+"""What a line of an order export can learn only from the other lines of its order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from buycast.reading.source import LINE, Chunks, per_distinct
+from buycast.reading.vocabulary import name_key
+
+_CANCELLED = "the order was cancelled, so it is no purchase"
+_UNPAID = "the order was not paid, so it is no purchase"
+REFUNDED = "the order or its line was refunded in full, so it is no purchase"
+_VOID_STATUSES = {
+    **dict.fromkeys(("cancelled", "canceled", "trash"), _CANCELLED),
+    **dict.fromkeys(("voided", "void"), "the order was voided, so it is no purchase"),
+    **dict.fromkeys(("failed", "declined"), "the order failed, so it is no purchase"),
+    **dict.fromkeys(("pendingpayment", "draft", "checkoutdraft", "autodraft", "expired"), _UNPAID),
+    "refunded": REFUNDED,
+}
+
+
+def void_causes(chunk: pl.DataFrame, unpaid: tuple[str, ...]) -> pl.Series:
+    """Why each row is no purchase, going by its own cells. Null for the others."""
+    causes = _VOID_STATUSES | dict.fromkeys(unpaid, _UNPAID)
+
+    def convert(statuses: pl.Series) -> pl.Series:
+        return pl.Series(
+            [causes.get(name_key(text).removeprefix("wc")) for text in statuses], dtype=pl.String
+        )
+
+    found = pl.lit(per_distinct(chunk["status"], convert)) if "status" in chunk else pl.lit(None, pl.String)
+    if "cancelled_at" in chunk:
+        found = pl.when(pl.col("cancelled_at").is_not_null()).then(pl.lit(_CANCELLED)).otherwise(found)
+    return chunk.with_columns(void=found)["void"]
+
+
+def repeats_order_total(chunk: pl.DataFrame) -> bool:
+    """Whether `amount` is the same on all lines of an order, even where the items differ."""
+    what = [name for name in ("item_id", "quantity", "price") if name in chunk]
+    orders = (
+        chunk.drop_nulls(["order_id", "amount"])
+        .group_by("customer_id", "order_id")
+        .agg(amounts=pl.col("amount").n_unique(), lines=pl.struct(what or LINE).n_unique())
+        .filter(pl.col("lines") > 1)
+    )
+    return orders.height > 0 and bool((orders["amounts"] == 1).all())
+
+
+@dataclass
+class Orders:
+    """Made in a pass of its own, because an order's lines need not be next to each other."""
+
+    # For each line: `void`, its order's cause; `lines`, the order's size; `repeat`, its count of equal items.
+    facts: pl.DataFrame
+
+    @classmethod
+    def of(cls, chunks: Chunks, void: Callable[[pl.DataFrame], pl.Series]) -> Self:
+        lines = pl.concat(
+            chunk.select(
+                LINE,
+                order=pl.when(pl.col("order_id").is_not_null())
+                .then(pl.col("order_id").hash())
+                .otherwise(LINE),
+                item=pl.col("item_id").hash() if "item_id" in chunk else 0,
+                void=void(chunk).cast(pl.Enum(sorted(set(_VOID_STATUSES.values())))),
+            )
+            for chunk in chunks
+        )
+        facts = lines.select(
+            LINE,
+            pl.col("void").min().over("order"),
+            lines=pl.len().over("order"),
+            repeat=pl.int_range(pl.len(), dtype=pl.UInt32).over("order", "item"),
+        )
+        return cls(facts)
+
+    def about(self, chunk: pl.DataFrame) -> pl.DataFrame:
+        return self.facts[self.facts[LINE].search_sorted(chunk[LINE])]
