@@ -1,0 +1,1 @@
+"""The parts that the kernel methods are made of."""

@@ -1,0 +1,50 @@
+"""Which columns differ between the classes: an F-test of variances, then Student's or Welch's t-test."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import fdtr, stdtr
+
+from buycast_models.algorithms.svm.scaling import moments
+
+_LEVEL = 0.05
+
+
+def screen(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
+    """The statistics of each column, and whether it is `kept`. If no column passes, all are kept."""
+    (n1, mean1, var1), (n0, mean0, var0) = moments(x[y == 1]), moments(x[y == 0])
+    # A constant or empty column gives NaN, which passes no test.
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        f = var1 / var0
+        below = fdtr(n1 - 1, n0 - 1, f)
+        f_p = 2 * np.minimum(below, 1 - below)
+        welch = f_p < _LEVEL
+        pooled = ((n1 - 1) * var1 + (n0 - 1) * var0) / (n1 + n0 - 2) * (1 / n1 + 1 / n0)
+        apart = var1 / n1 + var0 / n0
+        welch_freedom = apart**2 / ((var1 / n1) ** 2 / (n1 - 1) + (var0 / n0) ** 2 / (n0 - 1))
+        t = (mean1 - mean0) / np.sqrt(np.where(welch, apart, pooled))
+        t_p = 2 * stdtr(np.where(welch, welch_freedom, n1 + n0 - 2), -np.abs(t))
+    significant = t_p < _LEVEL
+    return {
+        "positive_mean": np.where(n1, mean1, np.nan),
+        "negative_mean": np.where(n0, mean0, np.nan),
+        "positive_deviation": np.where(n1 > 1, np.sqrt(var1), np.nan),
+        "negative_deviation": np.where(n0 > 1, np.sqrt(var0), np.nan),
+        "f_statistic": f,
+        "f_p_value": f_p,
+        "test": np.where(welch, "welch", "student"),
+        "t_statistic": t,
+        "p_value": t_p,
+        "significant": significant,
+        "kept": significant | ~significant.any(),
+    }
+
+
+def as_rows(table: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    """A JSON row for each column of the data, whose position is its `feature`."""
+    columns = {
+        name: np.ma.masked_invalid(cells).tolist() if cells.dtype.kind == "f" else cells.tolist()
+        for name, cells in table.items()
+    }
+    rows = zip(*columns.values(), strict=True)
+    return [{"feature": i, **dict(zip(table, row, strict=True))} for i, row in enumerate(rows)]
