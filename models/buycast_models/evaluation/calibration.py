@@ -1,11 +1,16 @@
 """From held-out margins to probabilities that mean what they say, and to a threshold."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
-from sklearn.metrics import roc_curve
+from scipy.special import logit
 
 from buycast_models.predictors.base import sigmoid
 from buycast_models.tasks.spec import Costs
+
+_CUTS = 1000
+_TRUSTED_ROWS = 200
+_BLUR = 1.0
 
 
 def fit_stack(
@@ -38,9 +43,20 @@ def fit_stack(
 def choose_threshold(
     y: np.ndarray, probability: np.ndarray, weight: np.ndarray, costs: Costs | None
 ) -> float:
-    """The least expected cost if there are costs, and otherwise the best G-mean."""
+    """The least expected cost if there are costs, and otherwise the best G-mean.
+
+    On few rows the G-mean's peak is mostly luck. So the labels are drawn towards the calibrated
+    probabilities, and each row's log-odds are blurred, both less as the rarer class grows.
+    """
     if costs:
         return costs.false_positive / (costs.false_positive + costs.false_negative)
-    false_rate, true_rate, cuts = roc_curve(y, probability, sample_weight=weight, drop_intermediate=False)
-    best = max(1, int(np.argmax(true_rate * (1 - false_rate))))
-    return float(cuts[best : best + 2].mean())
+    rarer = max(1, min(y.sum(), len(y) - y.sum()))
+    soft = y + (probability - y) * _TRUSTED_ROWS / (_TRUSTED_ROWS + rarer)
+    margin = logit(probability.clip(1e-9, 1 - 1e-9))
+    cuts = np.histogram_bin_edges(margin, _CUTS)
+    blur = _BLUR * rarer**-0.2 * min(1, margin.std()) / (cuts[1] - cuts[0])
+    yes, no = (
+        gaussian_filter1d(np.histogram(margin, cuts, weights=weight * share)[0], max(blur, 1)).cumsum()
+        for share in (soft, 1 - soft)
+    )
+    return float(sigmoid(cuts[1 + np.argmax((yes[-1] - yes) * no)]))

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from buycast_models.evaluation.intervals import bootstrap_interval
-from buycast_models.evaluation.yes_no import _calibration, _ratio
+from buycast_models.evaluation.yes_no import calibration_bins, ratio
 
 
 def class_log_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
@@ -40,7 +40,7 @@ def class_metrics(
     right, true, answered = counts.diagonal().tolist(), counts.sum(axis=1), counts.sum(axis=0)
     accuracy, by_chance = sum(right) / rows, float((true / rows) @ (answered / rows))
     surprise = _surprise(y, probabilities)
-    calibration = _calibration(probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows))
+    calibration = calibration_bins(probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows))
     each = zip(
         names, right, true.tolist(), answered.tolist(), probabilities.mean(axis=0).tolist(), strict=True
     )
@@ -51,15 +51,15 @@ def class_metrics(
         "accuracy": accuracy,
         "macro_f1": macro_f1(y, labels),
         "macro_f1_interval": bootstrap_interval(lambda drawn: macro_f1(y, labels, drawn), rows),
-        "kappa": _ratio(accuracy - by_chance, 1 - by_chance),
+        "kappa": ratio(accuracy - by_chance, 1 - by_chance),
         "per_class": {
             name: {
                 "rows": occurs,
                 "mean_probability": mean,
-                "precision": _ratio(hits, given),
-                "sensitivity": _ratio(hits, occurs),
-                "specificity": _ratio(rows - occurs - given + hits, rows - occurs),
-                "dice": _ratio(2 * hits, occurs + given),
+                "precision": ratio(hits, given),
+                "sensitivity": ratio(hits, occurs),
+                "specificity": ratio(rows - occurs - given + hits, rows - occurs),
+                "dice": ratio(2 * hits, occurs + given),
             }
             for name, hits, occurs, given, mean in each
         },

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,12 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        return cls(
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("x", "y", "weight"))
+        )
 
     def take(self, rows: np.ndarray) -> "Examples":
         return Examples(self.x[rows], self.y[rows], self.weight[rows])

@@ -76,7 +76,8 @@ def select(candidates: Sequence[Candidate], held: Examples, costs: Costs | None,
         leaderboard.append(row("blend", None, probability))
     leaderboard.sort(key=lambda entry: entry["log_loss"])
     threshold = choose_threshold(y, probability, weight, costs)
-    return Selection([candidates[i] for i in kept], weights.tolist(), intercept, threshold, leaderboard)
+    chosen = [candidates[i] for i in shares]
+    return Selection(chosen, weights.tolist(), intercept, threshold, leaderboard)
 
 
 def _fit_and_predict(candidate: Candidate, fold: Fold) -> np.ndarray:

@@ -43,7 +43,7 @@ def yes_no_metrics(
     y: np.ndarray, probability: np.ndarray, label: np.ndarray, weight: np.ndarray
 ) -> dict[str, Any]:
     """The ranking metrics, and those that need a probability or a label."""
-    calibration = _calibration(y, probability, weight)
+    calibration = calibration_bins(y, probability, weight)
     return ranking_metrics(y, probability, weight) | {
         "rows": len(y),
         "positives": int(y.sum()),
@@ -59,18 +59,18 @@ def yes_no_metrics(
 
 def label_metrics(y: np.ndarray, label: np.ndarray, weight: np.ndarray) -> dict[str, Any]:
     tn, fp, fn, tp = np.bincount(2 * y.astype(int) + label, weights=weight, minlength=4).tolist()
-    recall, specificity = _ratio(tp, tp + fn), _ratio(tn, tn + fp)
+    recall, specificity = ratio(tp, tp + fn), ratio(tn, tn + fp)
     return {
-        "accuracy": _ratio(tp + tn, tn + fp + fn + tp),
-        "precision": _ratio(tp, tp + fp),
+        "accuracy": ratio(tp + tn, tn + fp + fn + tp),
+        "precision": ratio(tp, tp + fp),
         "recall": recall,
-        "f1": _ratio(2 * tp, 2 * tp + fp + fn),
+        "f1": ratio(2 * tp, 2 * tp + fp + fn),
         "g_mean": None if recall is None or specificity is None else (recall * specificity) ** 0.5,
         "confusion": {"classes": ["no", "yes"], "counts": [[round(tn), round(fp)], [round(fn), round(tp)]]},
     }
 
 
-def _ratio(part: float, whole: float) -> float | None:
+def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
@@ -83,7 +83,7 @@ def _area(y: np.ndarray, levels: np.ndarray, weight: np.ndarray) -> float:
     return float((positive * (negative.cumsum() - negative / 2)).sum() / pairs)
 
 
-def _calibration(y: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> list[dict[str, float]]:
+def calibration_bins(y: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> list[dict[str, float]]:
     edges = np.quantile(probability, np.linspace(0, 1, 11)[1:-1], weights=weight, method="inverted_cdf")
     bins = edges.searchsorted(probability)
     sizes, predicted, observed = (np.bincount(bins, weights=weight * v).tolist() for v in (1, probability, y))

@@ -1,0 +1,116 @@
+"""Train and judge a yes/no task on a table."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from buycast_models.algorithms.candidates import estimator_candidate, name_features
+from buycast_models.errors import DataError
+from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.selection import Candidate
+from buycast_models.evaluation.yes_no import yes_no_metrics
+from buycast_models.features.encoding import Encoding
+from buycast_models.predictors.base import Predictor, sigmoid
+from buycast_models.scorers.decisions import YesNo
+from buycast_models.scorers.head import Head
+from buycast_models.scorers.reference import Reference
+from buycast_models.scorers.table import TableModel
+from buycast_models.tasks import task_named
+from buycast_models.tasks.spec import Progress, Spec, Trained, no_progress
+from buycast_models.tasks.tables import find_column
+from buycast_models.training import table_report
+from buycast_models.training.table_candidates import auto_candidates
+from buycast_models.training.table_columns import read_columns
+from buycast_models.training.table_encoding import column_groups, column_names, fit_encoding
+from buycast_models.training.table_labels import choose_positive, labels
+from buycast_models.training.table_rows import TableRows, arrange, sample
+from buycast_models.training.table_validation import choose_plan, validate
+
+_REFERENCE_ROWS = 20_000
+_JUDGED_ROWS = 200_000
+_CELLS_AT_ONCE = 500_000
+
+
+def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> Trained:
+    progress(0.0, "reading the columns")
+    frame, target = _labelled(spec, data)
+    if target.is_empty():
+        raise DataError(f"target {target.name!r} is empty in all {data.height} rows; add the labels")
+    positive = choose_positive(target, spec)
+    columns = read_columns(frame, spec.ignore)
+    if not columns.fields:
+        raise DataError(
+            f"no column is left to predict from: {columns.explain()}; add columns that describe the rows"
+        )
+    rows = arrange(frame, columns, labels(target, positive), spec.seed)
+    columns.values.clear()
+
+    plan = choose_plan(rows, named=spec.algorithm != "auto")
+    result = validate(rows, _candidates(rows, spec), plan, spec, lambda s, at: progress(0.05 + 0.7 * s, at))
+    held = Examples.joined([fold.held for fold in result.folds])
+    metrics = yes_no_metrics(held.y, result.probability, result.label, held.weight)
+    baseline = table_report.baseline(rows, result.folds)
+    result.folds.clear()
+
+    progress(0.8, "fitting on every row")
+    encoding, examples = fit_encoding(rows, spec.seed)
+    predictor, details = result.selection.fit(examples)
+    head, importance = _head(predictor, result.selection.threshold, rows, encoding, examples)
+    model = TableModel(rows.fields, encoding, head, columns.identifiers, positive)
+    details = name_features(details, column_names(rows.fields)) | {
+        "importance": importance,
+        "positive": positive,
+        "left_out": columns.left_out,
+    }
+    if spec.task == "purchasing_power":
+        details["tgi_profile"] = table_report.class_means(rows)
+    warnings = table_report.warnings(rows, examples, columns, data.height - frame.height)
+    validation = {"method": plan.method, "rows": len(held)}
+    return Trained(model, metrics, baseline, validation, result.selection.leaderboard, details, warnings)
+
+
+def judge(
+    model: TableModel, spec: Spec, data: pl.DataFrame, as_of: int | None = None
+) -> dict[str, Any] | None:
+    frame, target = _labelled(spec, data)
+    y = labels(target, model.positive)
+    if y.all() or not y.any():
+        return None
+    picked, weight = sample(y, _JUDGED_ROWS, spec.seed)
+    frame = frame.select(find_column(name, frame.columns) for name in model.inputs)[picked]
+    slices = frame.iter_slices(max(1, _CELLS_AT_ONCE // frame.width))
+    scores = [model.score(piece.to_dicts()) for piece in slices]
+    probability, label = (np.concatenate([s[name] for s in scores]) for name in ("probability", "label"))
+    return yes_no_metrics(y[picked], probability, label, weight)
+
+
+def _labelled(spec: Spec, data: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The rows that have a label, without it, and their labels."""
+    target = data[find_column(str(spec.target), data.columns, "target")]
+    others = pl.DataFrame([column for column in data if column.name != target.name])
+    return others.filter(target.is_not_null()), target.drop_nulls()
+
+
+def _candidates(rows: TableRows, spec: Spec) -> list[Candidate]:
+    if spec.algorithm == "auto":
+        return auto_candidates(rows, spec)
+    algorithm = task_named(spec.task).algorithms[spec.algorithm]
+    return [estimator_candidate(spec.algorithm, algorithm, spec.options, spec.seed)]
+
+
+def _head(
+    predictor: Predictor, threshold: float, rows: TableRows, encoding: Encoding, examples: Examples
+) -> tuple[Head, list[dict[str, Any]]]:
+    """The head, described on rows drawn evenly from the population, and its features' importance."""
+    count, ends = min(len(rows), _REFERENCE_ROWS), rows.weight.cumsum()
+    drawn = np.random.default_rng(0).permutation(
+        ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)
+    )
+    # The examples' own encoding hides each row's label, so their margins spread as new rows' will.
+    margin = predictor.margin(examples.x[drawn])
+    x = encoding.matrix(rows.numbers[drawn], rows.codes[drawn])
+    reference = Reference.of(column_groups(rows.fields), x, margin)
+    reference.typical = encoding.matrix(*rows.fields.read([rows.fields.typical]))[0]
+    head = Head(predictor, YesNo.among(threshold, sigmoid(margin)), reference)
+    return head, head.importance(x)
