@@ -40,7 +40,9 @@ def class_metrics(
     right, true, answered = counts.diagonal().tolist(), counts.sum(axis=1), counts.sum(axis=0)
     accuracy, by_chance = sum(right) / rows, float((true / rows) @ (answered / rows))
     surprise = _surprise(y, probabilities)
-    calibration = calibration_bins(probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows))
+    calibration = calibration_bins(
+        probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows)
+    )
     each = zip(
         names, right, true.tolist(), answered.tolist(), probabilities.mean(axis=0).tolist(), strict=True
     )
