@@ -7,7 +7,7 @@ import numpy as np
 from buycast_models.algorithms.svm import smo
 from buycast_models.algorithms.svm.calibrating import calibrate, cross_fit
 from buycast_models.algorithms.svm.classifier import MOST_ROWS, TUNING_ROWS, TunedClassifier
-from buycast_models.algorithms.svm.cost_search import CostSearch, choose_columns, class_costs
+from buycast_models.algorithms.svm.cost_search import choose_columns, class_costs, prepare_search
 from buycast_models.algorithms.svm.kernels import describe, kernel_at
 from buycast_models.algorithms.svm.machines import fit_machines
 from buycast_models.algorithms.svm.sampling import class_balance, sample
@@ -58,12 +58,7 @@ class CostSensitiveSVC(TunedClassifier):
     def _fit(self, examples: Examples, seed: int) -> Fitted:
         examples, options = sample(examples, MOST_ROWS, seed), self._options
         tuning = sample(examples, TUNING_ROWS, seed)
-        if options.screening == "auto":
-            search = max(
-                (CostSearch(tuning, options, on, seed) for on in (False, True)), key=CostSearch.probe
-            )
-        else:
-            search = CostSearch(tuning, options, options.screening, seed)
+        search = prepare_search(tuning, options, seed)
         point, convergence = tune(search.fitness, search.dimensions, options, seed, len(tuning) > _HEAVY_ROWS)
         costs = class_balance(examples) * class_costs(point, examples, self.fitness)[examples.y]
         counts, exact = self._draw_counts(examples.y, seed), len(examples) <= smo.MOST_ROWS

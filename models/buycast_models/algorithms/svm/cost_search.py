@@ -12,7 +12,10 @@ from buycast_models.algorithms.svm.sampling import class_balance, draw_folds
 from buycast_models.algorithms.svm.scaling import min_max
 from buycast_models.algorithms.svm.screening import screen
 from buycast_models.evaluation.examples import Examples
-from buycast_models.tasks.svm_options import TuningOptions
+from buycast_models.tasks.svm_options import CostSensitiveOptions, TuningOptions
+
+# A t-test is blind to a column that matters only together with others, so a near tie keeps every column.
+_SCREENING_GAIN = 0.01
 
 
 def class_costs(point: np.ndarray, examples: Examples, measure: str) -> np.ndarray:
@@ -64,6 +67,14 @@ class CostSearch:
         """The best fitness over a few fixed settings: a quick and fair way to compare sets of columns."""
         points = product([-0.5, 0.25], [0.0], [-0.5, 0.0, 0.5], *[[0.0]] * (self.dimensions - 3))
         return max(self.fitness(np.array(point)) for point in points)
+
+
+def prepare_search(examples: Examples, options: CostSensitiveOptions, seed: int) -> CostSearch:
+    """The search with or without screening, as asked, or under "auto" as the folds favour."""
+    if options.screening != "auto":
+        return CostSearch(examples, options, options.screening, seed)
+    plain, screened = (CostSearch(examples, options, on, seed) for on in (False, True))
+    return screened if screened.probe() > plain.probe() + _SCREENING_GAIN else plain
 
 
 def choose_columns(examples: Examples, screened: bool) -> np.ndarray:
