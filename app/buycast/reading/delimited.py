@@ -4,17 +4,16 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from statistics import mode
 
 import polars as pl
 
-from buycast.reading.header import HEAD_ROWS, find_header
-from buycast.reading.layouts import names_events
+from buycast.reading.header import HEAD_ROWS, events_header, find_header
 from buycast.reading.limits import Limits
 from buycast.reading.options import ReadOptions
-from buycast.reading.source import CAUSE, LINE, NO_CAUSE, Chunks, Source, cell, pick, reject
+from buycast.reading.source import CAUSE, CHUNK_CELLS, LINE, NO_CAUSE, Chunks, Source, cell, pick, reject
 from buycast_models.errors import DataError
 
 Blocks = Callable[[], Iterator[tuple[int, pl.Series]]]
@@ -51,7 +50,7 @@ def _head(lines: list[str], separator: str, limits: Limits) -> dict[int, list[st
         row, taken = _record(iter(lines[line:]), separator, limits)
         line += taken if row is not None else 1
         if row and any(row := [value.strip() for value in row]):
-            head[line] = row
+            head[line] = row[: limits.columns + 1]
     return head
 
 
@@ -59,7 +58,7 @@ def _separator(heads: dict[str, list[list[str]]], options: ReadOptions) -> str:
     """The one that cuts the rows evenly. Commas in numbers may do that too, but not in the header."""
     even = {}
     for separator, rows in heads.items():
-        if any(names_events(row, options) for row in rows):
+        if events_header(rows, options) is not None:
             return separator
         lengths = [len(row) for row in rows]
         for width, count in Counter(length for length in lengths if length > 1).most_common(1):
@@ -80,13 +79,17 @@ def _record(lines: Iterator[str], separator: str, limits: Limits) -> tuple[list[
             yield line + "\n"
             length += len(line) + 1
             if length > limits.line_length:
-                return
+                break
+        raise EOFError
 
-    with suppress(csv.Error):
+    try:
         return next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)), len(seen)
-    if seen[0].count('"') % 2 == 0:  # text after a closing quote, as in: "Best" mug
-        return next(csv.reader(seen[:1], delimiter=separator, skipinitialspace=True)), 1
-    return None, len(seen)
+    except csv.Error:
+        if len(seen) == 1 and seen[0].count('"') % 2 == 0:  # text after a closing quote, as in: "Best" mug
+            return next(csv.reader(seen, delimiter=separator, skipinitialspace=True)), 1
+        return None, len(seen)
+    except EOFError:
+        return None, len(seen)
 
 
 @dataclass
@@ -98,34 +101,26 @@ class _Splitter:
     limits: Limits
 
     def chunks(self, wanted: dict[str, int]) -> Chunks:
-        carried = None
-        for first, lines in self.blocks():
-            block = lines.to_frame("text").with_row_index(LINE, first)[max(self.first_line - first, 0) :]
-            chunk, carried = self._split(
-                block if carried is None else pl.concat([carried, block]), wanted, True
-            )
-            yield chunk
-        if carried is not None and carried.height:
-            yield self._split(carried, wanted, False)[0]
+        for block in self._records():
+            block = block.filter(~pl.col("text").str.contains(rf'^(?:[\s{self.separator}\x00\x1a]|"")*$'))
+            fields = block["fields"]
+            block = reject(block, {_TOO_FEW: fields < self.width, _TOO_MANY: fields > self.width})
+            for part in block.iter_slices(CHUNK_CELLS // len(wanted)):
+                even, ragged = part.filter(pl.col(CAUSE).is_null()), part.drop_nulls(CAUSE)
+                rows = pick(even.hstack(self._cells(even["text"], wanted)), wanted)
+                yield pl.concat([rows, pick(ragged, wanted)]).sort(LINE) if ragged.height else rows
 
-    def _split(
-        self, block: pl.DataFrame, wanted: dict[str, int], more: bool
-    ) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The block's rows, and the lines of a record that goes on in the next block."""
-        block = block.with_columns(NO_CAUSE, fields=self._count_fields(block["text"]))
-        end = block.height
-        if block["fields"].has_nulls():
-            block, end, lines = *self._requote(block, more), block
-        else:
-            lines = block
-        block = block.filter(~pl.col("text").str.contains(rf'^(?:[\s{self.separator}\x00\x1a]|"")*$'))
-        fields = block["fields"]
-        block = reject(block, {_TOO_FEW: fields < self.width, _TOO_MANY: fields > self.width})
-        regular = block.filter(pl.col(CAUSE).is_null())
-        rows = pick(regular.select(LINE, CAUSE).hstack(self._cells(regular["text"], wanted)), wanted)
-        if regular.height < block.height:
-            rows = pl.concat([rows, pick(block.filter(pl.col(CAUSE).is_not_null()), wanted)]).sort(LINE)
-        return rows, lines[end:].select(LINE, "text")
+    def _records(self) -> Chunks:
+        """A row for each record, with its `text` quoted in the regular way and its number of `fields`."""
+        carried = pl.DataFrame(schema={LINE: pl.UInt32, "text": pl.String})
+        for first, lines in chain(self.blocks(), [(0, carried["text"])]):
+            block = lines.to_frame("text").with_row_index(LINE, first)[max(self.first_line - first, 0) :]
+            block = pl.concat([carried, block])
+            records = block.with_columns(NO_CAUSE, fields=self._count_fields(block["text"]))
+            if records["fields"].has_nulls():
+                records = self._requote(records, more=not lines.is_empty())
+            carried = block[records.height :]
+            yield records
 
     def _count_fields(self, lines: pl.Series) -> pl.Series:
         """Null for a line whose quotes are not simply around whole fields."""
@@ -135,12 +130,11 @@ class _Splitter:
         line = pl.first()
         outside = line.str.replace_all('"[^"]*"', "").str.count_matches(self.separator, literal=True) + 1
         regular = line.str.contains(f"^{field}(?:[{self.separator}]{field})*$")
-        return counts.scatter(
-            where, lines.gather(where).to_frame().select(pl.when(regular).then(outside))[:, 0]
-        )
+        quoted = lines.gather(where).to_frame().select(pl.when(regular).then(outside))
+        return counts.scatter(where, quoted.to_series())
 
-    def _requote(self, block: pl.DataFrame, more: bool) -> tuple[pl.DataFrame, int]:
-        """Make each irregular record one regular row. Also returns the number of lines that are done."""
+    def _requote(self, block: pl.DataFrame, more: bool) -> pl.DataFrame:
+        """Make each irregular record one regular row. Stops at one that goes on in the next block."""
         lines, fields = block["text"].to_list(), block["fields"].to_list()
         causes: list[str | None] = [None] * len(lines)
         resume, end, wasted = 0, len(lines), 0
@@ -164,7 +158,7 @@ class _Splitter:
             lines[start + 1 : resume] = [""] * (taken - 1)
             fields[start] = len(row)
         columns = {"text": (lines, pl.String), "fields": (fields, pl.UInt32), CAUSE: (causes, pl.String)}
-        return block.with_columns(pl.Series(name, *column) for name, column in columns.items())[:end], end
+        return block.with_columns(pl.Series(name, *column) for name, column in columns.items())[:end]
 
     def _cells(self, lines: pl.Series, wanted: dict[str, int]) -> pl.DataFrame:
         text = io.BytesIO()

@@ -1,26 +1,25 @@
 """Chunks of cells as events."""
 
 import re
+from functools import partial
+from itertools import chain, islice
 
 import polars as pl
 
+from buycast.reading.ids import NO_CUSTOMER, NO_ID, clean_ids
 from buycast.reading.layouts import GENERIC, event_columns, layout_of
-from buycast.reading.numbers import MISSING, Numbers, present
+from buycast.reading.numbers import Numbers
 from buycast.reading.options import ReadOptions
-from buycast.reading.orders import REFUNDED, Orders, repeats_order_total, void_causes
-from buycast.reading.source import CAUSE, LINE, Chunks, Source, per_distinct, reject, spellings, trimmed
+from buycast.reading.orders import REFUNDED, Orders, repeats_order_total, void_causes, with_line_ids
+from buycast.reading.source import CAUSE, LINE, Chunks, Source, per_distinct, reject, trimmed
 from buycast.reading.times import CLOCK, Times
 from buycast.reading.vocabulary import ORDER_TOTALS, event_name, find_named, name_key, time_limits
 from buycast_models.errors import DataError
 from buycast_models.events.records import ID_FIELDS, KIND_NAMES, NUMBER_FIELDS
-from buycast_models.ids import MAX_ID_LENGTH
 
 FIELDS = ("customer_id", "timestamp", "event", *ID_FIELDS, *NUMBER_FIELDS)
 LARGEST_NUMBER = 1e12
-_NO_ID = spellings(["N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "(not set)", "undefined"])
-_NO_CUSTOMER = [*MISSING, *_NO_ID, *spellings(["guest", "anonymous", "unknown"])]
 _CODE = r"^-?\d+$"
-_ROUNDED = r"^\d+(?:[.,]\d+)?[eE]\+\d+$"
 
 
 class EventReader:
@@ -36,7 +35,12 @@ class EventReader:
         if "time_of_day" not in options.columns and clock and date:
             self._pair(date, clock)
         self.shares_total = False
-        self._check_first(next(self._cells(), None))
+        found = dict(self.columns)
+        self._cells = partial(_cells, source, found)
+        self._rest = self._cells()
+        self._first = list(islice(self._rest, 1))
+        self._check_first(next(iter(self._first), None))
+        self._unused = found.keys() - self.columns.keys()
 
         self.times = Times(self.columns["timestamp"], self._cells, options.timezone, options.day_first)
         numbers = {
@@ -47,45 +51,29 @@ class EventReader:
 
     def chunks(self) -> Chunks:
         """Every row, with the event fields, LINE and CAUSE."""
-        return map(self._convert, self._cells())
-
-    def _cells(self) -> Chunks:
-        wanted = {field: self.source.header.index(name) for field, name in self.columns.items()}
-        for chunk in self.source.chunks(wanted):
-            chunk = chunk.with_columns(trimmed(chunk[field]) for field in wanted)
-            if "item_name" in chunk:
-                chunk = chunk.with_columns(item_id=pl.coalesce("^item_id$", "item_name"))
-            if "time_of_day" in chunk:
-                # A workbook gives its dates a midnight and its times a day in 1899.
-                date = pl.col("timestamp").str.replace("[ T]00:00:00$", "")
-                clock = pl.col("time_of_day").str.replace(r"^1899-12-3\d ", "")
-                chunk = chunk.with_columns(date + (" " + clock).fill_null(""))
-            if chunk.height:
-                yield chunk
+        return (self._convert(cells.drop(self._unused)) for cells in chain(self._first, self._rest))
 
     def _pair(self, date: str, clock: str) -> None:
         """A date and a time of day may stand in two columns."""
         if self.columns["timestamp"] in (date, clock):
-            chunk = next(self.source.chunks({"clock": self.source.header.index(clock)}))
-            if _mostly(trimmed(chunk["clock"]), CLOCK):
+            chunk = next(self.source.chunks({"clock": self.source.header.index(clock)}), None)
+            if chunk is not None and _mostly(trimmed(chunk["clock"]), CLOCK):
                 self.columns |= {"timestamp": date, "time_of_day": clock}
 
     def _check_first(self, chunk: pl.DataFrame | None) -> None:
         """Drop the columns whose usual name turns out to mean something else."""
         if "event" not in self.columns and self.meanings:
             raise DataError('`event_names` needs an event column; name it in `columns`, as {"event": "NAME"}')
-        if chunk is None:
-            return
-        if "event" in self.columns:
+        if chunk is not None and "event" in self.columns:
             self._check_events(per_distinct(chunk["event"], self._event_names))
         total = name_key(self.columns.get("amount", ""))
-        if "amount" in self.options.columns or total not in ORDER_TOTALS.split() or "order_id" not in chunk:
+        if "amount" in self.options.columns or total not in ORDER_TOTALS.split():
             return
-        if total.startswith(("order", "grand")) or repeats_order_total(chunk):
+        if total.startswith(("order", "grand")) or (chunk is not None and repeats_order_total(chunk)):
             if "price" in self.columns:
                 del self.columns["amount"]
             else:
-                self.shares_total = True
+                self.shares_total = "order_id" in self.columns
 
     def _check_events(self, names: pl.Series) -> None:
         column = self.columns["event"]
@@ -94,9 +82,9 @@ class EventReader:
         if _mostly(names, _CODE):
             codes = names.filter(names.str.contains(_CODE)).unique().sort().head(10)
             raise DataError(
-                f"column {column!r} holds codes ({', '.join(codes)}) in place of event names; say what they mean "
-                f'in the option `event_names`, as {{"{codes[0]}": "view"}}, or set `columns` to {{"event": null}} '
-                "if every row is a purchase"
+                f"column {column!r} holds codes ({', '.join(codes)}) in place of event names; say what they "
+                f'mean in the option `event_names`, as {{"{codes[0]}": "view"}}, or set `columns` to '
+                '{"event": null} if every row is a purchase'
             )
         vague = name_key(column) in ("type", "transactiontype")
         if vague and "event" not in self.options.columns and not self.meanings:
@@ -104,22 +92,21 @@ class EventReader:
 
     def _event_names(self, values: pl.Series) -> pl.Series:
         names = [self.meanings.get(_event_key(value)) or event_name(_whole(value)) for value in values]
-        return pl.Series([None if name in _NO_ID else name for name in names], dtype=pl.String)
+        return pl.Series([None if name in NO_ID else name for name in names], dtype=pl.String)
 
     def _convert(self, cells: pl.DataFrame) -> pl.DataFrame:
         faults: dict[str, pl.Series] = {}
-        events = cells.select(LINE, CAUSE, customer_id=_ids(cells["customer_id"], _NO_CUSTOMER, faults))
+        events = cells.select(LINE, CAUSE, customer_id=clean_ids(cells["customer_id"], NO_CUSTOMER, faults))
         faults["the row has no customer, as with a guest's order"] = events["customer_id"].is_null()
         events = events.with_columns(
-            *(_ids(cells[field], _NO_ID, faults) for field in ID_FIELDS if field in cells),
+            *(clean_ids(cells[field], NO_ID, faults) for field in ID_FIELDS if field in cells),
             timestamp=self._timestamps(cells["timestamp"], faults),
             **{field: self._number(cells, field, faults) for field in self.numbers.names},
         )
         if "event" in cells:
-            events = events.with_columns(_ids(per_distinct(cells["event"], self._event_names), [], faults))
-            faults["the event is a code that `event_names` does not explain"] = events["event"].str.contains(
-                _CODE
-            )
+            names = clean_ids(per_distinct(cells["event"], self._event_names), [], faults)
+            events = events.with_columns(names)
+            faults["the event is a code that `event_names` does not explain"] = names.str.contains(_CODE)
         if "price" in events and "quantity" in events:
             value = pl.col("price") * pl.col("quantity")
             faults["price x quantity is absurdly large"] = events.select(value.abs() >= LARGEST_NUMBER)[:, 0]
@@ -140,9 +127,8 @@ class EventReader:
         return times.cast(pl.Datetime("us", "UTC"))
 
     def _number(self, cells: pl.DataFrame, field: str, faults: dict[str, pl.Series]) -> pl.Series:
-        text = present(cells[field])
-        numbers = self.numbers.plain(cells, text).cast(pl.Float64, strict=False)
-        faults[f"{field} is not a number"] = numbers.is_null() & text.is_not_null()
+        numbers = self.numbers.read(cells, field, lambda plain: plain.cast(pl.Float64))
+        faults[f"{field} is not a number"] = numbers.is_nan()
         faults[f"{field} is absurdly large"] = numbers.abs() >= LARGEST_NUMBER
         return numbers
 
@@ -161,7 +147,7 @@ class EventReader:
                 events = events.with_columns(pl.col("amount") / facts["lines"])
             if is_export:
                 void = facts["void"].cast(pl.String)
-                events = _with_line_ids(events, facts["repeat"])
+                events = with_line_ids(events, facts["repeat"])
                 if "quantity" in events:
                     void = void.set(void.is_null() & (events["quantity"] == 0).fill_null(False), REFUNDED)
         negative = pl.any_horizontal(False, *(pl.col(name) < 0 for name in NUMBER_FIELDS if name in events))
@@ -171,30 +157,19 @@ class EventReader:
         return events.with_columns(pl.coalesce(CAUSE, pl.when(bought).then(void)))
 
 
-def _with_line_ids(events: pl.DataFrame, repeat: pl.Series) -> pl.DataFrame:
-    """A refund changes a line between two exports. Under one id, it is still stored only once."""
-    parts = [pl.col("customer_id").str.to_lowercase().str.head(200), pl.col("order_id").str.head(60)]
-    item = [pl.col("item_id").fill_null("").str.head(200)] if "item_id" in events else []
-    return events.with_columns(
-        event_id=pl.coalesce("^event_id$", pl.concat_str(*parts, *item, repeat, separator="/"))
-    )
-
-
-def _ids(text: pl.Series, absent: list[str], faults: dict[str, pl.Series]) -> pl.Series:
-    distinct = text.unique().drop_nulls()
-    unusable = (distinct.str.len_chars() > MAX_ID_LENGTH) | distinct.str.contains("\0", literal=True)
-    checks = {
-        f"{text.name} is longer than {MAX_ID_LENGTH} characters or holds a NUL character": unusable,
-        f"{text.name} has lost digits, as in 1.2E+18; export the column as text": distinct.str.contains(
-            _ROUNDED
-        ),
-    }
-    for cause, faulty in checks.items():
-        if faulty.any():
-            faults[cause] = text.is_in(distinct.filter(faulty).implode())
-    if distinct.is_in(absent).any():
-        text = text.set(text.is_in(absent), None)  # type: ignore[arg-type]
-    return text if distinct.str.normalize("NFC").equals(distinct) else text.str.normalize("NFC")
+def _cells(source: Source, columns: dict[str, str]) -> Chunks:
+    wanted = {field: source.header.index(name) for field, name in columns.items()}
+    for chunk in source.chunks(wanted):
+        chunk = chunk.with_columns(trimmed(chunk[field]) for field in wanted if field not in NUMBER_FIELDS)
+        if "item_name" in chunk:
+            chunk = chunk.with_columns(item_id=pl.coalesce("^item_id$", "item_name"))
+        if "time_of_day" in chunk:
+            # A workbook gives its dates a midnight and its times a day in 1899.
+            date = pl.col("timestamp").str.replace("[ T]00:00:00$", "")
+            clock = pl.col("time_of_day").str.replace(r"^1899-12-3\d ", "")
+            chunk = chunk.with_columns(date + (" " + clock).fill_null(""))
+        if chunk.height:
+            yield chunk
 
 
 def _mostly(text: pl.Series, pattern: str) -> bool:

@@ -72,6 +72,8 @@ def read_file(file: IO[bytes], options: ReadOptions, limits: Limits, scratch: Pa
     Raises DataError if the file cannot be read at all. So may `batches`, for a fault further into the file.
     """
     source = _source(file, options, limits, scratch)
+    if not any(source.header):
+        raise DataError("the file names no columns; it needs a header and a row for each event or example")
     asks_for_events = bool(options.event_names or options.columns.keys() - {"customer_id"})
     kind = options.kind or ("events" if asks_for_events or names_events(source.header, options) else "table")
     reader = EventReader(source, options) if kind == "events" else TableReader(source, options)
@@ -91,9 +93,9 @@ def _source(file: IO[bytes], options: ReadOptions, limits: Limits, scratch: Path
     if magic == b"\xd0\xcf\x11\xe0":
         raise DataError("the file is an old or password-protected Excel workbook; save it as xlsx or CSV")
     blocks = partial(line_blocks, open_bytes, options.encoding, limits)
-    start = "".join(line for _, lines in islice(blocks(), 1) for line in lines.head(10))
-    if re.match(r'\s*\{\s*".*"\s*:', start[:1000]):
-        return json_lines_source(blocks, limits, scratch)
+    start = "\n".join(line[:1000] for _, lines in islice(blocks(), 1) for line in lines.head(4))
     if re.match(r"\s*\[\s*[\[{]", start):
         raise DataError("the file is one JSON array; write it as JSON Lines, with an object on each line")
+    if re.search(r'(?m)^\s*\{\s*"[^"]*"\s*:', start):
+        return json_lines_source(blocks, limits, scratch)
     return delimited_source(blocks, options, limits)

@@ -16,15 +16,26 @@ def find_header(rows: list[list[str]], options: ReadOptions) -> int:
     filled = {index: sum(map(bool, row)) for index, row in enumerate(rows) if any(row)}
     if not filled:
         raise DataError("the file is empty; it needs a header and a row for each event or example")
-    for index in filled:
-        if names_events(rows[index], options):
-            return index
+    if (index := events_header(rows, options)) is not None:
+        return index
     length = mode(len(rows[index]) for index in reversed(filled))
     width = max(count for index, count in filled.items() if len(rows[index]) == length)
     index = next((index for index in filled if _spans(rows[index], filled[index], width)), min(filled))
     if value := next(filter(_VALUE.fullmatch, rows[index]), None):
         raise DataError(f"the first row holds the value {value} in place of a name; add a header row")
     return index
+
+
+def events_header(rows: list[list[str]], options: ReadOptions) -> int | None:
+    """The first row that names a customer and a time, unless it stands below a header that does not."""
+    fullest: dict[int, int] = {}
+    for index, row in enumerate(rows):
+        filled = sum(map(bool, row))
+        if filled > fullest.get(len(row), 0):
+            fullest[len(row)] = filled
+            if names_events(row, options):
+                return index
+    return None
 
 
 def _spans(row: list[str], filled: int, width: int) -> bool:

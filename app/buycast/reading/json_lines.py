@@ -9,22 +9,22 @@ import polars as pl
 
 from buycast.reading.delimited import Blocks
 from buycast.reading.limits import Limits, TooLarge
-from buycast.reading.source import CAUSE, CHUNK_CELLS, LINE, Source, cell
+from buycast.reading.source import CAUSE, LINE, Source, cell
 from buycast.reading.spool import spool, spooled_chunks
 
 # Numbers stay as they are written, so that no id loses digits.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+_ROWS = 10_000
 _NOT_AN_OBJECT = "the line is not a whole JSON object"
 
 
 def json_lines_source(blocks: Blocks, limits: Limits, scratch: Path) -> Source:
     """Any line may bring a new key, so the header is known only after a whole pass."""
     positions: dict[str, int] = {}
-    rows = CHUNK_CELLS // limits.columns * 10
     frames = (
-        _frame(lines[start : start + rows], first + start, positions, limits)
+        _frame(lines[start : start + _ROWS], first + start, positions, limits)
         for first, lines in blocks()
-        for start in range(0, len(lines), rows)
+        for start in range(0, len(lines), _ROWS)
     )
     path = spool(frames, scratch)
     return Source(list(positions), partial(spooled_chunks, path))
@@ -54,7 +54,7 @@ def _frame(lines: pl.Series, first: int, positions: dict[str, int], limits: Limi
 
 def _cells(text: str, depth: int) -> dict[str, str | None] | None:
     try:
-        value = _decode(text)
+        value = _decode(text.rstrip(", "))
         cells = dict(_flatten(value, "", depth)) if isinstance(value, dict) else None
         if cells and "\\u" in text:
             "".join([*cells, *filter(None, cells.values())]).encode()  # an escape may be half a character

@@ -79,7 +79,7 @@ def event_columns(header: list[str], options: ReadOptions) -> dict[str, str]:
     for field in REQUIRED:
         if field not in columns:
             raise DataError(
-                f'no column is known to hold {field}; name it in the option `columns`, as {{"{field}": "NAME"}}. '
+                f'no column is known to hold {field}; set the option `columns` to {{"{field}": "NAME"}}. '
                 + _listing(header)
             )
     refuse_repeats(header, list(columns.values()))

@@ -22,12 +22,12 @@ class Limits:
 
     def check_columns(self, found: int) -> None:
         if found > self.columns:
-            raise TooLarge(f"the file has {found} columns and the limit is {self.columns}; leave some out")
+            raise TooLarge(f"the file has more than the limit of {self.columns} columns; leave some out")
 
     def check_line(self, length: int, line: int) -> None:
         if length > self.line_length:
             raise TooLarge(
-                f"line {line} is longer than the limit of {self.line_length} characters; put one row on each line"
+                f"line {line} is longer than the limit of {self.line_length} characters; shorten it"
             )
 
     def check_size(self, unpacked: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from buycast.reading.source import LINE, Chunks, per_distinct, spellings, trimmed
+from buycast.reading.source import LINE, Chunks, nulled, per_distinct, spellings, trimmed
 from buycast_models.errors import DataError
 
 MISSING = spellings(["NA", "N/A", "#N/A", "<NA>", "NaN", "null", "None", "\\N", "-", "–", "—", "?"])
@@ -14,21 +14,22 @@ _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|R|A|C|S)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF"
     r"|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|RUB|AED|kr\.?|zł|Kč|Ft|Rs\.?|元|円"
 )
-_EXPONENT = r"(?:[eE][+-]?\d+)?"
-_POINT = rf"^-?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d\d)*(?:[, '’]\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}$"
-_COMMA = rf"^-?(?:\d+|[1-9]\d{{0,2}}(?:[. '’]\d{{3}})+)(?:,\d+)?{_EXPONENT}$"
-_EITHER = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
+_EXPONENT = "(?:[eE][+-]?[0-9]+)?"
+_GROUPS = "[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:[, '’][0-9]{3})+"  # with India's groups of two
+_POINT = rf"^-?(?:(?:[0-9]+|{_GROUPS})(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}$"
+_COMMA = "^-?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '’][0-9]{3})+)(?:,[0-9]+)?" + _EXPONENT + "$"
+_EITHER = "^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_PLAIN = r"^-?[0-9]+(?:\.[0-9]+)?$"
 
 
 def present(text: pl.Series) -> pl.Series:
     """Trimmed, with null for the words that stand for no value."""
     text = trimmed(text)
-    missing = text.is_in(MISSING)
-    return text.set(missing, None) if missing.any() else text  # type: ignore[arg-type]
+    return nulled(text, text.is_in(MISSING))
 
 
 def _bare(text: pl.Series) -> pl.Series:
-    """Without a currency, and with a plain minus in front."""
+    """Without a currency or a percent sign, and with a plain minus in front."""
     return (
         text.str.normalize("NFKC")
         .str.replace("^[−–]", "-")
@@ -37,18 +38,19 @@ def _bare(text: pl.Series) -> pl.Series:
         .str.replace(rf" ?(?:{_CURRENCY})$", "")
         .str.replace(r"^([\d.,]+)-$", "-$1")
         .str.strip_prefix("+")
+        .str.replace(" ?%$", "e-2")
     )
 
 
 def looks_numeric(text: pl.Series) -> pl.Series:
-    bare = _bare(text)
+    bare = text if text.str.contains(_PLAIN).all() else _bare(text)
     return bare.str.contains(_POINT) | bare.str.contains(_COMMA)
 
 
 def _shown_mark(columns: list[pl.Series]) -> str | None:
     """The decimal mark of most of the values that can be read in only one way."""
     bare = _bare(pl.concat([trimmed(column).unique() for column in columns]))
-    lead = bare.str.contains(_POINT).sum() - bare.str.contains(_COMMA).sum()
+    lead = int(bare.str.contains(_POINT).sum()) - int(bare.str.contains(_COMMA).sum())
     return "." if lead > 0 else "," if lead < 0 else None
 
 
@@ -62,36 +64,42 @@ class Numbers:
     decimal_point: bool
     _marks: dict[str, str] = field(default_factory=dict)
 
-    def plain(self, chunk: pl.DataFrame, text: pl.Series) -> pl.Series:
-        """One of the chunk's columns with a decimal point and nothing else. Null where there is no number."""
+    def read(self, chunk: pl.DataFrame, name: str, finish: Callable[[pl.Series], pl.Series]) -> pl.Series:
+        """A column as `finish` makes it from plain numbers. A gap is null, and any other text is "nan"."""
 
         def convert(distinct: pl.Series) -> pl.Series:
-            bare = _bare(distinct)
+            if distinct.str.contains(_PLAIN).all() and not distinct.str.contains(_EITHER).any():
+                return finish(distinct)
+            bare = _bare(present(distinct))
             either = bare.str.contains(_EITHER)
             by_point = bare.str.contains(_POINT)
-            if either.any() and self._mark(chunk, text, distinct.filter(either)) == ",":
+            if either.any() and self._mark(chunk, name, distinct.filter(either)) == ",":
                 by_point &= ~either
-            return pl.select(
+            plain = (
                 pl.when(by_point)
                 .then(bare.str.replace_all("[, '’]", ""))
                 .when(bare.str.contains(_COMMA))
                 .then(bare.str.replace_all("[. '’]", "").str.replace(",", "."))
-            ).to_series()
+                .when(bare.is_not_null())
+                .then(pl.lit("nan"))
+            )
+            return finish(pl.select(plain).to_series())
 
-        return per_distinct(text, convert)
+        return per_distinct(chunk[name], convert)
 
-    def _mark(self, chunk: pl.DataFrame, text: pl.Series, doubtful: pl.Series) -> str:
-        if text.name not in self._marks:
-            mark = self.decimal_mark or _shown_mark([text])
+    def _mark(self, chunk: pl.DataFrame, name: str, doubtful: pl.Series) -> str:
+        """By the option, the column's other values, the format, or else the rest of the file."""
+        if name not in self._marks:
+            mark = self.decimal_mark or _shown_mark([chunk[name]])
             if not mark and self.decimal_point and not doubtful.str.contains(",").any():
                 mark = "."
-            elsewhere = (_shown_mark([other[name] for name in self.names]) for other in self.chunks())
+            elsewhere = (_shown_mark([other[each] for each in self.names]) for other in self.chunks())
             mark = mark or next(filter(None, elsewhere), None)
             if not mark:
-                row = text.is_in(doubtful.implode()).arg_true()[0]
+                row = chunk.filter(pl.col(name).is_in(doubtful.implode()))
                 raise DataError(
-                    f"{text[row]} in column {self.names[text.name]!r}, line {chunk[row, LINE]}, may have decimals "
+                    f"{row[0, name]} in column {self.names[name]!r}, line {row[0, LINE]}, may have decimals "
                     'or thousands; set the option `decimal_mark` to "." or ","'
                 )
-            self._marks[text.name] = mark
-        return self._marks[text.name]
+            self._marks[name] = mark
+        return self._marks[name]

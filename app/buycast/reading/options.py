@@ -21,7 +21,7 @@ class ReadOptions(BaseModel):
     )
     columns: dict[EventField, str | None] = Field(
         default_factory=dict,
-        description="The file's column for an event field, where its name is unusual. Null leaves a field out.",
+        description="The column for an event field, where its name is unusual. Null leaves a field out.",
     )
     event_names: dict[str, str] = Field(
         default_factory=dict,

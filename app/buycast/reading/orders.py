@@ -38,6 +38,8 @@ def void_causes(chunk: pl.DataFrame, unpaid: tuple[str, ...]) -> pl.Series:
 
 def repeats_order_total(chunk: pl.DataFrame) -> bool:
     """Whether `amount` is the same on all lines of an order, even where the items differ."""
+    if "order_id" not in chunk:
+        return False
     what = [name for name in ("item_id", "quantity", "price") if name in chunk]
     orders = (
         chunk.drop_nulls(["order_id", "amount"])
@@ -46,6 +48,14 @@ def repeats_order_total(chunk: pl.DataFrame) -> bool:
         .filter(pl.col("lines") > 1)
     )
     return orders.height > 0 and bool((orders["amounts"] == 1).all())
+
+
+def with_line_ids(events: pl.DataFrame, repeat: pl.Series) -> pl.DataFrame:
+    """A refund changes a line between two exports. Under one id, it is still stored only once."""
+    ids = [pl.col(name).fill_null("") for name in ("customer_id", "order_id", "item_id") if name in events]
+    parts = [each.str.to_lowercase().str.strip_suffix(".0").str.head(160) for each in ids]
+    line_id = pl.concat_str(*parts, repeat, separator="/")
+    return events.with_columns(event_id=pl.coalesce("^event_id$", line_id))
 
 
 @dataclass

@@ -38,7 +38,11 @@ def pick(frame: pl.DataFrame, wanted: dict[str, int]) -> pl.DataFrame:
 def trimmed(text: pl.Series) -> pl.Series:
     """Without the padding around it, and null if nothing is left."""
     text = text.str.strip_chars(" \t\r\n\0\xa0\u200b\u202f\u3000\ufeff")
-    return text.set(text == "", None) if (text == "").any() else text  # type: ignore[arg-type]
+    return nulled(text, text == "")
+
+
+def nulled(values: pl.Series, rows: pl.Series) -> pl.Series:
+    return values.set(rows.fill_null(False), None) if rows.any() else values
 
 
 def spellings(words: Iterable[str]) -> list[str]:

@@ -6,7 +6,10 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from threading import Lock
 from typing import IO, Any
 
 import polars as pl
@@ -23,15 +26,16 @@ FIRST_BLOCK, BLOCK = 2**20, 2**23
 class _View(io.RawIOBase):
     """A file with a position of its own, so that one pass can look ahead of another."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file, self.position = file, 0
+    def __init__(self, file: IO[bytes], lock: Lock) -> None:
+        self.file, self.lock, self.position = file, lock, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self.file.seek(self.position)
-        data = self.file.read(len(buffer))
+        with self.lock:
+            self.file.seek(self.position)
+            data = self.file.read(len(buffer))
         buffer[: len(data)] = data
         self.position += len(data)
         return len(data)
@@ -67,9 +71,12 @@ def unpacked(file: IO[bytes], limits: Limits) -> Opener:
     """Opens the content from its start: what a gzip or zip file holds, or else the file itself."""
     size = file.seek(0, io.SEEK_END)
     limits.check_size(size)
-    magic = _View(file).read(4)
+    view = partial(_View, file, Lock())
+    magic = view().read(4)
     if magic.startswith(GZIP):
-        return lambda: io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=_View(file)), size, limits))
+        return lambda: io.BufferedReader(
+            _Unpacked(gzip.GzipFile(fileobj=io.BufferedReader(view(), 2**20)), size, limits)
+        )
     if magic == ZIP:
         with _unpacking():
             archive = zipfile.ZipFile(file)
@@ -77,7 +84,7 @@ def unpacked(file: IO[bytes], limits: Limits) -> Opener:
         limits.check_growth(sum(member.file_size for member in members), size)
         if "xl/workbook.xml" not in archive.namelist():
             return _only_member(archive, size, limits)
-    return lambda: io.BufferedReader(_View(file))
+    return lambda: io.BufferedReader(view())
 
 
 def _only_member(archive: zipfile.ZipFile, size: int, limits: Limits) -> Opener:
@@ -99,22 +106,34 @@ def _only_member(archive: zipfile.ZipFile, size: int, limits: Limits) -> Opener:
 def line_blocks(open_bytes: Opener, encoding: str, limits: Limits) -> Iterator[tuple[int, pl.Series]]:
     """Whole lines without their ends, a block at a time, each with the number of its first line."""
     without_mark = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    line, size = 1, FIRST_BLOCK
     with io.TextIOWrapper(open_bytes(), encoding=without_mark) as text:
-        while True:
+
+        def read(size: int) -> pl.Series:
             try:
-                block = (text.read(size) + text.readline(limits.line_length + 1)).encode()
+                # polars would unpack bytes that begin like a packed file, so they begin with a line end.
+                block = "".join(["\n", text.read(size), text.readline(limits.line_length + 1)]).encode()
             except UnicodeError:
                 raise DataError(
                     f"the file is not {encoding} text; name its encoding in the option `encoding` "
                     "(cp1252 for Western Windows, utf-16, gbk, ...), or save it as CSV UTF-8"
                 ) from None
-            if not block:
-                return
-            # polars would unpack bytes that begin like a packed file, so they begin with a line end.
-            lines = pl.read_lines(b"\n" + block).to_series()[1:]
+            return pl.read_lines(block).to_series()[1:]
+
+        line = 1
+        for lines in _ahead(read):
             if (lines.str.len_bytes() > limits.line_length).any():
                 longest = lines.str.len_chars().arg_max() or 0
                 limits.check_line(len(lines[longest]), line + longest)
             yield line, lines
-            line, size = line + len(lines), BLOCK
+            line += len(lines)
+
+
+def _ahead(read: Callable[[int], pl.Series]) -> Iterator[pl.Series]:
+    """After the first block, a thread unpacks the next one while the caller works."""
+    if len(first := read(FIRST_BLOCK)):
+        yield first
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(read, BLOCK)
+        while len(lines := coming.result()):
+            coming = thread.submit(read, BLOCK)
+            yield lines

@@ -1,5 +1,7 @@
 """Chunks of cells as table rows, each value spelled one way."""
 
+import unicodedata
+from functools import partial
 from itertools import chain
 
 import polars as pl
@@ -7,13 +9,13 @@ import polars as pl
 from buycast.reading.layouts import chosen_columns, refuse_repeats
 from buycast.reading.numbers import Numbers, looks_numeric, present
 from buycast.reading.options import ReadOptions
-from buycast.reading.source import CAUSE, Chunks, Source, cell, per_distinct, reject, trimmed
+from buycast.reading.source import CAUSE, LINE, Chunks, Source, cell, per_distinct, reject, trimmed
 from buycast.reading.vocabulary import customer_column, name_key
-from buycast_models.errors import DataError
 
 NUMBER, BOOLEAN, TEXT = "number", "boolean", "text"
 LARGEST_NUMBER = 1e30  # models work in 32-bit floats
 _SAMPLE_CELLS = 5_000_000
+_MOST_LABELS = 50
 _FAULTY_NUMBER = r"(?i)^[+-]?(?:inf|infinity|∞)$|^#(?:div/0|value|ref|num|null)!$|^#name\?$"
 _TOTAL = r"(?i)^(?:(?:grand )?totals?|sum|summe|gesamt|合计|总计):?$"
 _ID_ENDINGS = ("id", "code", "sku", "no", "number", "zip")
@@ -23,15 +25,12 @@ class TableReader:
     """Settles each column's type on the first rows, and then converts every chunk the same way."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source = source
         renamed = {name: field for field, name in chosen_columns(source.header, options).items()}
         self.names = {
             cell(position): renamed.get(name, name or f"column_{position + 1}")
             for position, name in enumerate(source.header)
         }
-        if not self.names:
-            raise DataError("the file has no columns; it needs a header and a row for each example")
-        self._chunks = self._cells()
+        self._chunks = _cells(source)
         self._sample: list[pl.DataFrame] = []
         for chunk in self._chunks:
             self._sample.append(chunk)
@@ -46,26 +45,16 @@ class TableReader:
 
         self.types = self._types(sample)
         self.columns = {self.names[name]: kind for name, kind in self.types.items()}
+        self.slips = {name: _slips(sample[name]) for name, kind in self.types.items() if kind == TEXT}
         numeric = {name: self.names[name] for name, kind in self.types.items() if kind == NUMBER}
-        self.numbers = Numbers(numeric, self._cells, options.decimal_mark, source.decimal_point)
+        self.numbers = Numbers(numeric, partial(_cells, source), options.decimal_mark, source.decimal_point)
 
     def chunks(self) -> Chunks:
         """Every row, with LINE, CAUSE and then the columns."""
         return map(self._convert, chain(self._sample, self._chunks))
 
-    def _cells(self) -> Chunks:
-        wanted = {cell(position): position for position in range(len(self.source.header))}
-        repeated = pl.all_horizontal(
-            pl.col(name).fill_null("") == self.source.header[at] for name, at in wanted.items()
-        )
-        for chunk in self.source.chunks(wanted):
-            chunk = chunk.with_columns(trimmed(chunk[name]) for name in wanted)
-            if chunk.height:
-                faults = {"the row repeats the header": chunk.select(repeated)[:, 0]}
-                yield reject(chunk, faults | {"the row is a total": _totals(chunk.select(list(wanted)))})
-
     def _types(self, sample: pl.DataFrame) -> dict[str, str]:
-        # A row of units, or a word among many numbers, is a fault of its row and does not make text of a column.
+        # A unit or a word among many numbers is a fault of its row, and does not make the column text.
         strays = {name: self._strays(sample[name]) for name in self.names}
         faulty = [rows for rows in strays.values() if rows is not None]
         if faulty:
@@ -89,25 +78,37 @@ class TableReader:
         for name, kind in self.types.items():
             column, text = self.names[name], chunk[name]
             if kind == TEXT:
-                converted.append(text.str.replace_all("\0", "", literal=True).str.normalize("NFC"))
+                converted.append(
+                    text.replace(self.slips[name]).str.replace_all("\0", "").str.normalize("NFC")
+                )
                 continue
-            text = present(text)
             if kind == BOOLEAN:
-                values = text.str.to_lowercase()
+                values = present(text).str.to_lowercase()
                 faults[f"column {column!r} is neither true nor false"] = ~values.is_in(["true", "false"])
             else:
-                values = per_distinct(self.numbers.plain(chunk, _without_percent(text)), _respell)
-                faults[f"column {column!r} is not a finite number"] = values.is_null() & text.is_not_null()
+                values = self.numbers.read(chunk, name, _respell)
+                faults[f"column {column!r} is not a finite number"] = values == "nan"
             converted.append(values)
-        return reject(chunk, faults).select(*chunk.columns[:2], *converted)
+        faults["the row has no values"] = pl.select(pl.all_horizontal(each.is_null() for each in converted))[
+            :, 0
+        ]
+        return reject(chunk, faults).select(LINE, CAUSE, *converted)
 
 
-def _without_percent(text: pl.Series) -> pl.Series:
-    return text.str.replace(r" ?%$", "e-2") if text.str.ends_with("%").any() else text
+def _cells(source: Source) -> Chunks:
+    wanted = {cell(position): position for position in range(len(source.header))}
+    repeated = pl.all_horizontal(
+        pl.col(name).fill_null("") == source.header[at] for name, at in wanted.items()
+    )
+    for chunk in source.chunks(wanted):
+        chunk = chunk.with_columns(trimmed(chunk[name]) for name in wanted)
+        if chunk.height:
+            faults = {"the row repeats the header": chunk.select(repeated).to_series()}
+            yield reject(chunk, faults | {"the row is a total": _totals(chunk.select(list(wanted)))})
 
 
 def _numeric(text: pl.Series) -> pl.Series:
-    return looks_numeric(_without_percent(text)) | text.str.contains(_FAULTY_NUMBER)
+    return looks_numeric(text) | text.str.contains(_FAULTY_NUMBER)
 
 
 def _type(distinct: pl.Series) -> str:
@@ -119,12 +120,30 @@ def _type(distinct: pl.Series) -> str:
     return NUMBER if not is_id and _numeric(distinct).all() else TEXT
 
 
+def _slips(text: pl.Series) -> dict[str, str]:
+    """In a column of a few labels, rare spellings of a common one, such as `LOW` or `low.` for `low`."""
+    counts = text.drop_nulls().value_counts(sort=True)
+    if counts.height > _MOST_LABELS:
+        return {}
+    common: dict[str, tuple[str, int]] = {}
+    slips = {}
+    for label, count in counts.rows():
+        key = unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+        usual, usual_count = common.setdefault(key, (label, count))
+        if 10 * count <= usual_count:
+            slips[label] = usual
+    return slips
+
+
 def _respell(plain: pl.Series) -> pl.Series:
     """The shortest spelling of each number. A whole one keeps all its digits."""
     number = pl.lit(plain.cast(pl.Float64, strict=False))
     whole = plain.str.extract(r"^(-?[1-9]\d*)(?:\.0*)?$")
     shortest = pl.when(number == 0).then(pl.lit("0")).otherwise(number.cast(pl.String).str.strip_suffix(".0"))
-    return pl.select(pl.when(number.abs() < LARGEST_NUMBER).then(pl.coalesce(whole, shortest))).to_series()
+    spelled = (
+        pl.when(number.abs() >= LARGEST_NUMBER).then(pl.lit("nan")).otherwise(pl.coalesce(whole, shortest))
+    )
+    return pl.select(spelled).to_series()
 
 
 def _totals(cells: pl.DataFrame) -> pl.Series:

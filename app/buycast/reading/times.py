@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from buycast.reading.source import LINE, Chunks, per_distinct
+from buycast.reading.source import LINE, Chunks, nulled, per_distinct
 from buycast_models.errors import DataError
 from buycast_models.events.records import DAY, HOUR, SECOND
 
@@ -20,10 +20,12 @@ _PARTS = r"""(?x)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s)?
     (?: (?:t|,?\s+(?:at\s)?) (?<hour>\d{1,2})
         (?: :(?<minute>\d\d) (?: :(?<seconds>\d\d) (?:[.,](?<fraction>\d+))? )? )?
         \s? (?:(?<half>[ap])\.?m\.?)? )?
-    \s? (?<utc>z|utc|gmt)? (?:(?<sign>[+-]) (?<hours>[01]?\d) (?: :?(?<minutes>[0-5]\d))? )? (?:\s(?:utc|gmt))?$"""
+    \s? (?<utc>z|utc|gmt)? (?:(?<sign>[+-]) (?<hours>[01]?\d) (?: :?(?<minutes>[0-5]\d))? )?
+    (?:\s(?:utc|gmt))?$"""
 # Spellings that polars reads much faster than _PARTS takes them apart, and whether they are in UTC already.
 _QUICK = {
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d": ("%Y-%m-%d %H:%M:%S", False),
+    r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+": ("%Y-%m-%d %H:%M:%S%.f", False),
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC": ("%Y-%m-%d %H:%M:%S UTC", True),
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": ("%Y-%m-%dT%H:%M:%S%.f", False),
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)": ("%Y-%m-%dT%H:%M:%S%.f%#z", True),
@@ -84,7 +86,7 @@ class Times:
         for pattern, (spelling, is_utc) in _QUICK.items():
             if example.str.contains(f"^{pattern}$").any():
                 times = text.str.to_datetime(spelling, time_unit="us", strict=False).dt.epoch("us")
-                times = times.set(times < 0, None)  # type: ignore[arg-type]  # a year of two digits
+                times = nulled(times, times < 0)  # a year of two digits
                 return times if is_utc else self._to_utc(times)
         return pl.Series(dtype=pl.Int64).extend_constant(None, len(text))
 

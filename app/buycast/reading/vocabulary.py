@@ -41,8 +41,8 @@ _EVENT_SPELLINGS = {
         addtofavorite collect""",
     "cart": "addtocart addedtocart addcart addtobasket basket productadded productaddedtocart",
     "remove_from_cart": "removedfromcart removecart removefrombasket productremoved productremovedfromcart",
-    "purchase": """buy bought purchased order ordered transaction sale ordercompleted completedorder placedorder
-        orderplaced checkoutcompleted ecommercepurchase""",
+    "purchase": """buy bought purchased order ordered transaction sale ordercompleted completedorder
+        placedorder orderplaced checkoutcompleted ecommercepurchase""",
     "refund": "refunded return returned orderrefunded refundedorder",
 }
 _EARLIEST = int(datetime(1980, 1, 1, tzinfo=UTC).timestamp()) * SECOND
