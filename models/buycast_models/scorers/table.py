@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.errors import DataError
 from buycast_models.features.cells import level_key
 from buycast_models.features.encoding import Encoding
 from buycast_models.features.fields import FIRST_LEVEL, Field, Fields, NumberField, field_value
-from buycast_models.ids import canonical_id
 from buycast_models.scorers.base import RowModel, Rows
 from buycast_models.scorers.decisions import Scores
 from buycast_models.scorers.head import Head
+from buycast_models.scorers.identifiers import identify
 
 
 @stored("table_model")
@@ -43,7 +42,9 @@ class TableModel(RowModel):
             scores["reasons"] = self.head.reasons(
                 x, reasons, lambda row, name: _describe(self._named[name], field_value(rows[row], name))
             )
-        return self._ids(rows) | scores if self.identifiers else scores
+        if self.identifiers and max(map(len, rows), default=0) > len(self.fields.fields):
+            return identify(rows, self.identifiers) | scores
+        return scores
 
     def drift(self, rows: Rows) -> dict[str, Any]:
         return self.head.drift(self.matrix(rows))
@@ -51,21 +52,6 @@ class TableModel(RowModel):
     @cached_property
     def _named(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields.fields}
-
-    def _ids(self, rows: Rows) -> Scores:
-        ids: Scores = {}
-        if all(len(row) == len(self.fields.fields) for row in rows):
-            return ids
-        for name in self.identifiers:
-            texts: list[str | None] = []
-            try:
-                for row in rows:
-                    texts.append(canonical_id(field_value(row, name)) or None)
-            except DataError as fault:
-                raise DataError(f"rows[{len(texts)}].{name}: {fault}") from None
-            if any(texts):
-                ids[name] = texts
-        return ids
 
 
 def _describe(field: Field, value: object) -> str:

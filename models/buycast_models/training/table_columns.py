@@ -14,11 +14,12 @@ from buycast_models.training.table_identifiers import (
     EMAIL,
     is_code,
     is_customer_key,
+    is_row_key,
     names_customer,
     names_row,
 )
 
-CUSTOMER, IGNORED = "it identifies the customer", "it is ignored"
+CUSTOMER, ROW, IGNORED = "it identifies the customer", "it identifies the row", "it is ignored"
 _MOST_LEVELS = 100_000
 _LONGEST_LEVEL = 200
 _LONGEST_NAME = 64
@@ -61,7 +62,7 @@ def read_columns(frame: pl.DataFrame, ignore: list[str]) -> Columns:
             found.left_out[column.name] = "it is free text"
         else:
             found.identifiers.append(column.name)
-            found.left_out[column.name] = "it identifies the row"
+            found.left_out[column.name] = ROW if is_row_key(column.name) else "its values do not repeat"
     found.customer = max(people or found.identifiers, default=None, key=lambda name: _rank(frame[name]))
     private = pl.concat([frame[name].drop_nulls() for name in people] or [pl.Series(dtype=pl.String)])
     private = private.filter(as_numbers(private).is_null())

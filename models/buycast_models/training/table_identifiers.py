@@ -28,6 +28,11 @@ def is_customer_key(name: str) -> bool:
     return bool(_CUSTOMER.fullmatch(_words(name)))
 
 
+def is_row_key(name: str) -> bool:
+    """Whether the name would suit a column whose values do not repeat."""
+    return any(pattern.fullmatch(_words(name)) for pattern in (_ROW, _CODE, _SERIAL))
+
+
 def is_code(name: str) -> bool:
     """Whether the name says that the values are labels, even if they are written in digits.
 
@@ -61,7 +66,7 @@ def names_row(cells: pl.Series, numbers: pl.Series) -> bool:
     values = numbers.drop_nulls().to_numpy()
     if distinct < len(cells) or (values != np.floor(values)).any():
         return False
-    if _ROW.fullmatch(words) or _SERIAL.fullmatch(words):
+    if is_row_key(cells.name):
         return True
     # Measurements this close together would have repeated by chance; serial numbers do not.
     low, high = np.quantile(values, [0.25, 0.75])

@@ -8,7 +8,7 @@ from buycast_models.evaluation.examples import Examples, Fold
 from buycast_models.evaluation.single_columns import best_column, column_ranks, strength
 from buycast_models.evaluation.yes_no import ranking_metrics
 from buycast_models.tasks.tables import listed
-from buycast_models.training.table_columns import CUSTOMER, IGNORED, Columns
+from buycast_models.training.table_columns import CUSTOMER, IGNORED, ROW, Columns
 from buycast_models.training.table_encoding import column_groups, column_names
 from buycast_models.training.table_rows import TableRows, thinned
 
@@ -51,7 +51,7 @@ def warnings(rows: TableRows, examples: Examples, columns: Columns, unlabelled: 
     gaps = zip(rows.fields.numbers, np.isnan(rows.numbers).sum(axis=0).tolist(), strict=True)
     if gappy := [f"{field.name} ({count})" for field, count in gaps if count]:
         found.append(f"values are missing in {listed(gappy)}; they count as gaps, so fill them in if you can")
-    if unusable := columns.explain(skipping=(CUSTOMER, IGNORED)):
+    if unusable := columns.explain(skipping=(CUSTOMER, IGNORED, ROW)):
         found.append(f"left out of the features: {unusable}")
     if (rarer := np.bincount(rows.y).min()) < _FEW:
         found.append(f"the rarer class has only {rarer} rows, so the metrics are rough; add rows of it")

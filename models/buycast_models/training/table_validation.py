@@ -13,7 +13,7 @@ from buycast_models.tasks.spec import Progress, Spec
 from buycast_models.training.table_encoding import encode, fit_encoding
 from buycast_models.training.table_rows import PARTS, TableRows
 
-_PULL = 20.0
+_PULL = 10.0
 _ALL = range(PARTS)
 _SINGLES = [(part,) for part in _ALL]
 

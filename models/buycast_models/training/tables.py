@@ -47,7 +47,9 @@ def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> T
     columns.values.clear()
 
     plan = choose_plan(rows, named=spec.algorithm != "auto")
-    result = validate(rows, _candidates(rows, spec), plan, spec, lambda s, at: progress(0.05 + 0.7 * s, at))
+    names = column_names(rows.fields)
+    candidates, ruled_out = _candidates(len(rows), len(names), spec)
+    result = validate(rows, candidates, plan, spec, lambda s, at: progress(0.05 + 0.7 * s, at))
     held = Examples.joined([fold.held for fold in result.folds])
     metrics = yes_no_metrics(held.y, result.probability, result.label, held.weight)
     baseline = table_report.baseline(rows, result.folds)
@@ -58,7 +60,7 @@ def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> T
     predictor, details = result.selection.fit(examples)
     head, importance = _head(predictor, result.selection.threshold, rows, encoding, examples)
     model = TableModel(rows.fields, encoding, head, columns.identifiers, positive)
-    details = name_features(details, column_names(rows.fields)) | {
+    details = name_features(details, names) | {
         "importance": importance,
         "positive": positive,
         "left_out": columns.left_out,
@@ -67,7 +69,8 @@ def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> T
         details["tgi_profile"] = table_report.class_means(rows)
     warnings = table_report.warnings(rows, examples, columns, data.height - frame.height)
     validation = {"method": plan.method, "rows": len(held)}
-    return Trained(model, metrics, baseline, validation, result.selection.leaderboard, details, warnings)
+    leaderboard = result.selection.leaderboard + ruled_out
+    return Trained(model, metrics, baseline, validation, leaderboard, details, warnings)
 
 
 def judge(
@@ -92,11 +95,11 @@ def _labelled(spec: Spec, data: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return others.filter(target.is_not_null()), target.drop_nulls()
 
 
-def _candidates(rows: TableRows, spec: Spec) -> list[Candidate]:
+def _candidates(rows: int, width: int, spec: Spec) -> tuple[list[Candidate], list[dict[str, Any]]]:
     if spec.algorithm == "auto":
-        return auto_candidates(rows, spec)
+        return auto_candidates(rows, width, spec)
     algorithm = task_named(spec.task).algorithms[spec.algorithm]
-    return [estimator_candidate(spec.algorithm, algorithm, spec.options, spec.seed)]
+    return [estimator_candidate(spec.algorithm, algorithm, spec.options, spec.seed)], []
 
 
 def _head(
