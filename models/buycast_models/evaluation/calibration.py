@@ -9,8 +9,6 @@ from buycast_models.predictors.base import sigmoid
 from buycast_models.tasks.spec import Costs
 
 _CUTS = 1000
-_TRUSTED_ROWS = 200
-_BLUR = 1.0
 
 
 def fit_stack(
@@ -45,18 +43,19 @@ def choose_threshold(
 ) -> float:
     """The least expected cost if there are costs, and otherwise the best G-mean.
 
-    On few rows the G-mean's peak is mostly luck. So the labels are drawn towards the calibrated
-    probabilities, and each row's log-odds are blurred, both less as the rarer class grows.
+    On few rows the G-mean's peak is mostly luck. So each row's log-odds are blurred, as in a kernel
+    density estimate, and less so as the rarer class grows.
     """
     if costs:
         return costs.false_positive / (costs.false_positive + costs.false_negative)
     rarer = max(1, min(y.sum(), len(y) - y.sum()))
-    soft = y + (probability - y) * _TRUSTED_ROWS / (_TRUSTED_ROWS + rarer)
     margin = logit(probability.clip(1e-9, 1 - 1e-9))
-    cuts = np.histogram_bin_edges(margin, _CUTS)
-    blur = _BLUR * rarer**-0.2 * min(1, margin.std()) / (cuts[1] - cuts[0])
+    cuts = np.linspace(margin.min() - 1e-6, margin.max() + 1e-6, _CUTS)
+    blur = rarer**-0.2 * min(1, margin.std()) / (cuts[1] - cuts[0])
     yes, no = (
         gaussian_filter1d(np.histogram(margin, cuts, weights=weight * share)[0], max(blur, 1)).cumsum()
-        for share in (soft, 1 - soft)
+        for share in (y, 1 - y)
     )
-    return float(sigmoid(cuts[1 + np.argmax((yes[-1] - yes) * no)]))
+    squared_g_mean = (yes[-1] - yes) * no
+    best = np.flatnonzero(squared_g_mean >= (1 - 1e-12) * squared_g_mean.max())
+    return float(sigmoid(cuts[1 + best[len(best) // 2]]))

@@ -3,7 +3,6 @@
 import math
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import chain, cycle
 from operator import getitem, itemgetter
@@ -14,11 +13,13 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.errors import DataError
 from buycast_models.features.cells import TRUTH, level_key, read_number
+from buycast_models.tasks.tables import listed
 
 Row = Mapping[str, Any]
 # A category's code is one of these, or FIRST_LEVEL plus its place among the levels.
 GAP, UNSEEN, FIRST_LEVEL = range(3)
-_PLAIN_NUMBERS = frozenset((int, float))
+_PLAIN_NUMBERS = {int, float}
+_CONVERTIBLE = {int, float, str, type(None)}
 
 
 @stored("number_field")
@@ -95,7 +96,7 @@ class Fields:
     def categories(self) -> list[LevelField]:
         return [field for field in self.fields if isinstance(field, LevelField)]
 
-    @property
+    @cached_property
     def typical(self) -> dict[str, Any]:
         """A row of medians and commonest values."""
         return {field.name: field.typical for field in self.fields}
@@ -104,45 +105,45 @@ class Fields:
         """The numbers, with NaN for a gap, and the categories' codes: a row of each for every row."""
         try:
             return self._read(rows)
-        except (KeyError, TypeError, DataError):
-            return self._read([self._checked(row, index) for index, row in enumerate(rows)])
+        except KeyError:
+            return self.read([self._renamed(row, index) for index, row in enumerate(rows)])
+        except (TypeError, DataError):
+            for index, row in enumerate(rows):
+                self._check(self._renamed(row, index), index)
+            raise
 
     def _read(self, rows: Sequence[Row]) -> tuple[np.ndarray, np.ndarray]:
         """For rows that spell every name as the model does. No Python code runs for a clean cell."""
-        numbers_of, levels_of, lookups, readers = self._access
+        numbers_of, levels_of, lookups = self._access
+        numbers = np.empty((len(rows), len(self.numbers)))
         values = list(numbers_of(rows))
-        if not _all_finite(values):
-            values = [read(value) for read, value in zip(cycle(readers), values)]
-        numbers, codes = np.empty((len(rows), len(readers))), np.empty((len(rows), len(lookups)), np.int64)
-        struct.pack_into(f"{numbers.size}d", numbers.data, 0, *values)
+        if not _fill_quickly(numbers, values):
+            numbers.flat = [field.read(value) for field, value in zip(cycle(self.numbers), values)]
+        codes = np.empty((len(rows), len(lookups)), np.int64)
         struct.pack_into(f"{codes.size}q", codes.data, 0, *map(getitem, cycle(lookups), levels_of(rows)))
         return numbers, codes
 
-    def _checked(self, row: Row, index: int) -> Row:
-        """The row under the model's names, or a DataError for its first fault."""
-        names = {key.casefold(): key for key in row}
-        checked = {}
+    def _renamed(self, row: Row, index: int) -> Row:
+        folded = {key.casefold(): value for key, value in row.items()}
+        try:
+            return {name: row[name] if name in row else folded[name.casefold()] for name in self.typical}
+        except KeyError:
+            absent = listed([name for name in self.typical if name.casefold() not in folded])
+            raise DataError(f"rows[{index}] has no {absent}; send every field, with null for a gap") from None
+
+    def _check(self, row: Row, index: int) -> None:
         for field in self.fields:
-            key = field.name if field.name in row else names.get(field.name.casefold())
-            if key is None:
-                absent = [f.name for f in self.fields if f.name.casefold() not in names]
-                raise DataError(
-                    f"rows[{index}] has no {', '.join(absent[:30])}; send every field, with null for a gap"
-                )
-            value = checked[field.name] = row[key]
             try:
-                field.read(value)
+                field.read(row[field.name])
             except DataError as remedy:
-                raise DataError(f"rows[{index}].{field.name} is {value!r:.60}; {remedy}") from None
-        return checked
+                raise DataError(f"rows[{index}].{field.name} is {row[field.name]!r:.60}; {remedy}") from None
 
     @cached_property
-    def _access(self) -> tuple[Any, Any, list[_Codes], list[Callable[[object], float]]]:
+    def _access(self) -> tuple[Any, Any, list[_Codes]]:
         return (
             _cells_of([field.name for field in self.numbers]),
             _cells_of([field.name for field in self.categories]),
             [field.codes for field in self.categories],
-            [field.read for field in self.numbers],
         )
 
 
@@ -156,7 +157,16 @@ def _cells_of(names: list[str]) -> Callable[[Sequence[Row]], Iterable[Any]]:
     return lambda rows: chain.from_iterable(map(pick, rows))
 
 
-def _all_finite(values: list[Any]) -> bool:
-    with suppress(OverflowError):
-        return _PLAIN_NUMBERS.issuperset(map(type, values)) and math.isfinite(sum(values))
+def _fill_quickly(numbers: np.ndarray, values: list[Any]) -> bool:
+    """Convert all the values at once, or answer False if one of them needs a closer look."""
+    types = set(map(type, values))
+    try:
+        if types <= _PLAIN_NUMBERS:
+            struct.pack_into(f"{len(values)}d", numbers.data, 0, *values)
+            return math.isfinite(sum(values))
+        if types <= _CONVERTIBLE:
+            numbers.reshape(-1)[:] = values
+            return np.isfinite(numbers).sum() + values.count(None) == len(values)
+    except (ValueError, OverflowError, struct.error):
+        pass
     return False

@@ -1,6 +1,7 @@
 import numpy as np
 
 from buycast_models.artifact import stored
+from buycast_models.compiled import kernel
 from buycast_models.predictors.base import Predictor
 
 
@@ -13,7 +14,15 @@ class Blend:
     intercept: float | np.ndarray = 0.0
 
     def margin(self, x: np.ndarray) -> np.ndarray:
-        total = self.weights[0] * self.parts[0].margin(x) + self.intercept
-        for weight, part in zip(self.weights[1:], self.parts[1:], strict=True):
-            total += weight * part.margin(x)
+        margins = [part.margin(x) for part in self.parts]
+        total = np.empty(margins[0].shape)
+        total[...] = self.intercept
+        for place, weight in enumerate(self.weights):
+            _add(total, weight, margins[place])
         return total
+
+
+@kernel
+def _add(total: np.ndarray, weight: float, margin: np.ndarray) -> None:
+    for place in range(total.size):
+        total.flat[place] += weight * margin.flat[place]

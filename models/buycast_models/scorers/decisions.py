@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.predictors.base import sigmoid, softmax
+from buycast_models.compiled import kernel
+from buycast_models.predictors.base import softmax
 
 # An answer's fields by name, each an array or a list with an entry for each row.
 Scores = dict[str, Any]
@@ -23,14 +24,28 @@ class YesNo:
         return cls(threshold, np.quantile(probabilities, ranks, weights=weight, method="inverted_cdf"))
 
     def scores(self, margin: np.ndarray) -> Scores:
-        probability = sigmoid(margin)
-        rank = self.quantiles[1:].searchsorted(probability)
-        percentile = rank / ((len(self.quantiles) - 1) / 100)
-        return {"probability": probability, "label": probability >= self.threshold, "percentile": percentile}
+        probability, label, percentile = _answers(margin, self.threshold, self.quantiles)
+        return {"probability": probability, "label": label, "percentile": percentile}
 
     def evidence(self, margin: np.ndarray, answered: np.ndarray) -> np.ndarray:
         """What reasons account for: the log-odds of yes."""
         return margin
+
+
+@kernel
+def _answers(margin: np.ndarray, threshold: float, quantiles: np.ndarray) -> tuple[np.ndarray, ...]:
+    rows, ranks = len(margin), len(quantiles) - 1
+    probability, label, percentile = np.empty(rows), np.empty(rows, np.bool_), np.empty(rows)
+    for row in range(rows):
+        probability[row] = chance = 1 / (1 + np.exp(-margin[row]))
+        label[row] = chance >= threshold
+        # Within rounding of a quantile is a tie, and ties take their lowest rank.
+        low, high, below = 0, ranks, chance * (1 - 1e-9)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if quantiles[middle + 1] < below else (low, middle)
+        percentile[row] = low / (ranks / 100)
+    return probability, label, percentile
 
 
 @stored("classes")

@@ -12,6 +12,7 @@ from buycast_models.scorers.decisions import Classes, YesNo
 from buycast_models.scorers.reference import Reference
 
 _CELLS_AT_ONCE = 2_000_000
+_IMPORTANCE_CELLS = 200_000_000
 
 
 def reason(feature: str, text: str, effect: float) -> dict[str, Any]:
@@ -47,7 +48,8 @@ class Head:
 
     def importance(self, x: np.ndarray) -> list[dict[str, Any]]:
         """Each group's share of the mean absolute effect, over a sample of the rows, largest first."""
-        sizes = np.abs(self.effects(x[:: -(-len(x) // 200)])).mean(axis=0)
+        rows = min(200, max(20, _IMPORTANCE_CELLS // self._walks[1].size))
+        sizes = np.abs(self.effects(x[:: -(-len(x) // rows)])).mean(axis=0)
         shares = zip(self.reference.groups, (sizes / (sizes.sum() or 1)).tolist(), strict=True)
         return [
             {"feature": name, "share": share} for name, share in sorted(shares, key=lambda pair: -pair[1])

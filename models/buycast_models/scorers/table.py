@@ -30,7 +30,7 @@ class TableModel(RowModel):
         return {field.name: field.kind for field in self.fields.fields}
 
     def example(self) -> dict[str, Any]:
-        return self.fields.typical
+        return dict(self.fields.typical)
 
     def matrix(self, rows: Rows) -> np.ndarray:
         return self.encoding.matrix(*self.fields.read(rows))
