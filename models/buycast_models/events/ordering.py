@@ -14,7 +14,10 @@ def _mix(state: np.uint64, word: int) -> np.uint64:
 
 @kernel
 def content_key(event: np.void) -> int:
-    """Equal for equal events, and rising with the kind: at one moment, views sort before purchases."""
+    """Equal for equal events, and rising with the kind: at one moment, views sort before purchases.
+
+    Stored events are in this order, so it cannot change.
+    """
     state = np.uint64(1)
     for code in (event["kind"], event["item_id"], event["category"], event["brand"]):
         state = _mix(state, code)
@@ -31,15 +34,24 @@ def sort_histories(events: np.ndarray, offsets: np.ndarray) -> None:
     """Sort each customer's slice in place by time, and equal times by `content_key`."""
     for customer in range(len(offsets) - 1):
         history = events[offsets[customer] : offsets[customer + 1]]
-        keys = np.empty(len(history), np.int64)
-        times = np.empty(len(history), np.int64)
-        ordered = True
+        if _in_order(history):
+            continue
+        keys, times = np.empty(len(history), np.int64), np.empty(len(history), np.int64)
         for i in range(len(history)):
-            keys[i], times[i] = content_key(history[i]), history[i]["time"]
-            ordered &= i == 0 or (times[i - 1], keys[i - 1]) <= (times[i], keys[i])
-        if not ordered:
-            by_key = np.argsort(keys, kind="mergesort")
-            order = by_key[np.argsort(times[by_key], kind="mergesort")]
-            unsorted = history.copy()
-            for i in range(len(history)):
-                history[i] = unsorted[order[i]]
+            keys[i] = content_key(history[i])
+        by_key = np.argsort(keys, kind="mergesort")
+        for i in range(len(history)):
+            times[i] = history[by_key[i]]["time"]
+        by_time = np.argsort(times, kind="mergesort")
+        unsorted = history.copy()
+        for i in range(len(history)):
+            history[i] = unsorted[by_key[by_time[i]]]
+
+
+@kernel
+def _in_order(history: np.ndarray) -> bool:
+    for i in range(1, len(history)):
+        step = history[i]["time"] - history[i - 1]["time"]
+        if step < 0 or (step == 0 and content_key(history[i]) < content_key(history[i - 1])):
+            return False
+    return True

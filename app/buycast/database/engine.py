@@ -1,0 +1,118 @@
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from buycast.database.raw import Raw, raw_for
+
+# SQLite has one writer at a time, and a large import holds that place while it commits.
+_WRITE_WAIT_SECONDS = 60
+_SQLITE_PRAGMAS = (
+    "synchronous = FULL",  # an acknowledged write survives a power cut
+    "foreign_keys = ON",
+    "secure_delete = ON",  # a deleted customer leaves no bytes behind
+    "journal_size_limit = 67108864",
+    "wal_autocheckpoint = 4000",
+    "cache_size = -16000",
+)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.is_sqlite = url.startswith("sqlite")
+        self._connect_args: dict[str, Any] = (
+            {"timeout": _WRITE_WAIT_SECONDS, "isolation_level": None, "check_same_thread": False}
+            if self.is_sqlite
+            else {"connect_timeout": 5}
+        )
+        self.engine = sa.create_engine(
+            url,
+            connect_args=self._connect_args,
+            pool_size=5,
+            max_overflow=15,
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        )
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _configure_sqlite)
+        driver: Any = self.engine.dialect.loaded_dbapi
+        # What "try again later" looks like, from SQLAlchemy or straight from the driver.
+        self.outages = (sa.exc.OperationalError, sa.exc.TimeoutError, driver.OperationalError)
+        self._readers: list[Raw] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process, such as a Dask worker, opens its own connections."""
+        return _shared, (self.url,)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """A write transaction. On SQLite it takes the lock at once, which stands in for row locks."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def all(self, statement: sa.Executable) -> list[sa.Row[Any]]:
+        with self.engine.connect() as connection:
+            return list(connection.execute(statement))
+
+    def first(self, statement: sa.Executable) -> sa.Row[Any] | None:
+        return next(iter(self.all(statement)), None)
+
+    def rows(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:
+        """One read through the driver, as `Raw.rows`, in a few microseconds."""
+        try:
+            reader, reused = self._readers.pop(), True
+        except IndexError:
+            reader, reused = self._open_reader(), False
+        try:
+            rows = reader.rows(sql, *values)
+        except Exception as error:
+            reader.connection.close()
+            if reused and isinstance(error, self.outages):  # it was opened before the server restarted
+                return self.rows(sql, *values)
+            raise
+        self._readers.append(reader)
+        return rows
+
+    def forget_deleted(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds the pages of what was just deleted."""
+        if self.is_sqlite:
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        while self._readers:
+            self._readers.pop().connection.close()
+        self.engine.dispose()
+
+    def _open_reader(self) -> Raw:
+        dialect = self.engine.dialect
+        arguments, keywords = dialect.create_connect_args(self.engine.url)
+        connection: Any = dialect.connect(*arguments, **{**keywords, **self._connect_args})
+        if self.is_sqlite:
+            _configure_sqlite(connection, None)
+        else:
+            connection.autocommit = True
+        return raw_for(dialect, connection)
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has the `on_conflict` methods."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+@cache
+def _shared(url: str) -> Database:
+    return Database(url)

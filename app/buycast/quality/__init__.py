@@ -1,0 +1,1 @@
+"""How versions did after they went live."""

@@ -1,0 +1,1 @@
+"""Answers from stored versions, by request and in bulk."""

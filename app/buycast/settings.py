@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _default_processes() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 4)
+
+
+class Settings(BaseSettings):
+    """Each setting is an environment variable: its name in capitals, after `BUYCAST_`."""
+
+    model_config = SettingsConfigDict(env_prefix="BUYCAST_", env_ignore_empty=True)
+
+    # Holds the SQLite files, downloaded weights and files being imported.
+    data_dir: Path = Path("buycast-data")
+    # Another database than the SQLite file in `data_dir`.
+    database_url: SecretStr | None = None
+    # An admin key. It is never stored.
+    api_key: SecretStr | None = None
+    # A Dask scheduler that computes each job's features and fits.
+    dask_address: str | None = None
+    # The processes that answer requests.
+    api_processes: int = Field(default_factory=_default_processes, ge=1, le=64)
+    max_upload_bytes: int = Field(8 * 2**30, gt=0)
+    max_unpacked_bytes: int = Field(16 * 2**30, gt=0)
+    max_queued_jobs: int = Field(100, gt=0)
+
+    @property
+    def url(self) -> str:
+        if self.database_url is None:
+            return f"sqlite:///{self.data_dir.resolve() / 'buycast.db'}"
+        scheme, _, rest = self.database_url.get_secret_value().partition("://")
+        return f"{'postgresql+psycopg' if scheme in ('postgres', 'postgresql') else scheme}://{rest}"

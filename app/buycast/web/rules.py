@@ -1,0 +1,78 @@
+"""What the gateway needs to know of each route, taken from the route's own declaration."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, get_type_hints
+
+from fastapi import APIRouter
+from fastapi.routing import APIRoute
+from pydantic import create_model
+
+from buycast.settings import Settings
+from buycast.web.routing import MAX_JSON_BYTES, Call
+
+Parameters = tuple[tuple[str, str], ...]
+Direct = Callable[[Parameters, Any, Call], Awaitable[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    label: str  # the method and the path's template, which holds nothing that a caller sent
+    scope: str  # empty where any key will do
+    max_bytes: int = MAX_JSON_BYTES
+    direct: Direct | None = None
+
+
+_UNKNOWN_API_ROUTE = Rule("other", "")
+_PAGE = Rule("other", "public")
+
+
+def scope_of(route: APIRoute) -> str:
+    return (route.openapi_extra or {}).get("x-scope", "admin")
+
+
+class RuleBook:
+    def __init__(self, routers: Sequence[APIRouter], settings: Settings) -> None:
+        self._rules = [
+            (method, route.path_regex, _rule(method, route, settings))
+            for router in routers
+            for route in router.routes
+            if isinstance(route, APIRoute)
+            for method in route.methods or ()
+        ]
+
+    def find(self, method: str, path: str) -> tuple[Rule, Parameters]:
+        for allowed, pattern, rule in self._rules:
+            if method == allowed and (match := pattern.match(path)):
+                return rule, tuple(match.groupdict().items())
+        return (_UNKNOWN_API_ROUTE if path.startswith(("/v1", "/v2")) else _PAGE), ()
+
+
+def _rule(method: str, route: APIRoute, settings: Settings) -> Rule:
+    extra = route.openapi_extra or {}
+    max_bytes = settings.max_upload_bytes if extra.get("x-upload") else MAX_JSON_BYTES
+    return Rule(
+        f"{method} {route.path_format}",
+        scope_of(route),
+        max_bytes,
+        _direct(route) if extra.get("x-direct") else None,
+    )
+
+
+def _direct(route: APIRoute) -> Direct:
+    """Call the endpoint with its arguments validated by its own annotations, as FastAPI would."""
+    hints = get_type_hints(route.endpoint, include_extras=True)
+    in_path: dict[str, Any] = {name: hints[name] for name in route.param_convertors}
+    path_model, validate_body = (
+        create_model("Path", **in_path),
+        hints["body"].__pydantic_validator__.validate_python,
+    )
+
+    @lru_cache(maxsize=1024)
+    def validate_path(parameters: Parameters) -> dict[str, Any]:
+        return dict(path_model(**dict(parameters)))
+
+    return lambda parameters, body, call: route.endpoint(
+        **validate_path(parameters), body=validate_body(body), call=call
+    )
