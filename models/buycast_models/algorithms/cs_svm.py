@@ -11,7 +11,7 @@ from buycast_models.algorithms.svm.cost_search import choose_columns, class_cost
 from buycast_models.algorithms.svm.kernels import describe, kernel_at
 from buycast_models.algorithms.svm.machines import fit_machines
 from buycast_models.algorithms.svm.sampling import class_balance, sample
-from buycast_models.algorithms.svm.scaling import min_max
+from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.screening import as_rows, screen
 from buycast_models.algorithms.svm.tuning import tune
 from buycast_models.evaluation.examples import Examples
@@ -24,7 +24,7 @@ _HEAVY_ROWS = 150
 
 class CostSensitiveSVC(TunedClassifier):
     """The method of "Consumer Purchasing Power Prediction of Interest E-Commerce Based on Cost-Sensitive
-    Support Vector Machine": t-test screening, min-max scaling, and an SVM with a cost for each class.
+    Support Vector Machine": t-test screening, scaling, and an SVM with a cost for each class.
 
     >>> x = np.random.default_rng(0).normal(100, 10, size=(200, 3))
     >>> model = CostSensitiveSVC(optimizer="whale", random_state=0).fit(x, x[:, 0] > 110)
@@ -39,6 +39,7 @@ class CostSensitiveSVC(TunedClassifier):
         *,
         optimizer: str = "grey_wolf",
         kernel: str = "rbf",
+        scaling: str = "robust",
         population: int = 20,
         iterations: int = 10,
         folds: int = 5,
@@ -48,6 +49,7 @@ class CostSensitiveSVC(TunedClassifier):
     ) -> None:
         self.optimizer = optimizer
         self.kernel = kernel
+        self.scaling = scaling
         self.population = population
         self.iterations = iterations
         self.folds = folds
@@ -65,7 +67,7 @@ class CostSensitiveSVC(TunedClassifier):
 
         def fit(rows: np.ndarray) -> KernelMachine:
             train = examples.take(rows)
-            scaling = min_max(train.x, choose_columns(train, search.screened))
+            scaling = fit_scaling(train.x, choose_columns(train, search.screened), self.scaling)
             z = scaling.apply(train.x)
             kernel = kernel_at(self.kernel, point[2:], z)
             return KernelMachine(

@@ -31,6 +31,7 @@ class BaggedCostSensitiveSVC(CostSensitiveSVC):
         machines: int = 10,
         optimizer: str = "grey_wolf",
         kernel: str = "rbf",
+        scaling: str = "robust",
         population: int = 20,
         iterations: int = 10,
         folds: int = 5,
@@ -41,6 +42,7 @@ class BaggedCostSensitiveSVC(CostSensitiveSVC):
         super().__init__(
             optimizer=optimizer,
             kernel=kernel,
+            scaling=scaling,
             population=population,
             iterations=iterations,
             folds=folds,

@@ -40,6 +40,7 @@ class SparrowSmoothSVC(TunedClassifier):
         *,
         optimizer: str = "improved_sparrow",
         kernel: str = "rbf",
+        scaling: str = "robust",
         population: int = 20,
         iterations: int = 10,
         folds: int = 5,
@@ -51,6 +52,7 @@ class SparrowSmoothSVC(TunedClassifier):
     ) -> None:
         self.optimizer = optimizer
         self.kernel = kernel
+        self.scaling = scaling
         self.population = population
         self.iterations = iterations
         self.folds = folds

@@ -10,16 +10,14 @@ KERNELS = ("rbf", "poly", "sigmoid")
 
 @stored("scaling")
 class Scaling:
-    """The chosen columns, held to a range, centred and scaled. A gap lands on the centre."""
+    """Each chosen column through a line of straight pieces, flat beyond its ends. A gap becomes 0."""
 
     columns: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    centre: np.ndarray
-    factor: np.ndarray
+    knots: np.ndarray  # (columns, knots), never falling
+    levels: np.ndarray  # what each knot becomes
 
     def apply(self, x: np.ndarray) -> np.ndarray:
-        return _scale(x, self.columns, self.low, self.high, self.centre, self.factor)
+        return _scale(x, self.columns, self.knots, self.levels)
 
 
 @stored("kernel")
@@ -65,19 +63,18 @@ class KernelMachine:
 
 
 @kernel
-def _scale(
-    x: np.ndarray,
-    columns: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
-    centre: np.ndarray,
-    factor: np.ndarray,
-) -> np.ndarray:
-    z = np.empty((len(x), len(columns)))
+def _scale(x: np.ndarray, columns: np.ndarray, knots: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    z = np.zeros((len(x), len(columns)))
     for row in range(len(x)):
         for j in range(len(columns)):
-            value = x[row, columns[j]]
-            z[row, j] = 0.0 if np.isnan(value) else (min(max(value, low[j]), high[j]) - centre[j]) * factor[j]
+            value, passed = x[row, columns[j]], 0
+            if np.isnan(value):
+                continue
+            for k in range(knots.shape[1]):
+                passed += knots[j, k] <= value
+            low, high = max(passed - 1, 0), min(passed, knots.shape[1] - 1)
+            along = (value - knots[j, low]) / (knots[j, high] - knots[j, low]) if low < high else 0.0
+            z[row, j] = levels[j, low] + along * (levels[j, high] - levels[j, low])
     return z
 
 

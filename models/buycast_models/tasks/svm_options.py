@@ -28,6 +28,7 @@ class TuningOptions(Options):
     folds: int = Field(5, ge=2, le=10)
     fitness: FitnessName = "g_mean"
     kernel: KernelName = "rbf"
+    scaling: Literal["robust", "min_max"] = "robust"
 
 
 class CostSensitiveOptions(TuningOptions):

@@ -9,7 +9,7 @@ from buycast_models.algorithms.svm import smo
 from buycast_models.algorithms.svm.fitness import BALANCED, fitness
 from buycast_models.algorithms.svm.kernels import DIMENSIONS, finish, kernel_at, pairwise
 from buycast_models.algorithms.svm.sampling import class_balance, draw_folds
-from buycast_models.algorithms.svm.scaling import min_max
+from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.screening import screen
 from buycast_models.evaluation.examples import Examples
 from buycast_models.tasks.svm_options import CostSensitiveOptions, TuningOptions
@@ -51,7 +51,7 @@ class CostSearch:
             by_columns.setdefault(tuple(columns), []).append(held)
         self._views = []
         for kept, masks in by_columns.items():
-            z = min_max(examples.x, np.array(kept)).apply(examples.x)
+            z = fit_scaling(examples.x, np.array(kept), options.scaling).apply(examples.x)
             self._views.append(_View(z, pairwise(options.kernel, z, z).astype(np.float32), np.array(masks)))
 
     def fitness(self, point: np.ndarray) -> float:

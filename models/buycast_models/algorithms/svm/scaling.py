@@ -4,43 +4,23 @@ import numpy as np
 
 from buycast_models.predictors.kernel import Scaling
 
-_MOST_DEVIATIONS = 4
+_SHARES = np.linspace(0, 1, 17)
 
 
-def moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each column's count, mean and sample variance, gaps aside. What is undefined is 0."""
-    present = ~np.isnan(x)
-    count = present.sum(axis=0)
-    # Measured from the minimum, a constant column has a variance of exactly 0.
-    low = np.nan_to_num(np.fmin.reduce(x, axis=0))
-    apart = np.where(present, x - low, 0)
-    mean = apart.sum(axis=0) / np.maximum(count, 1)
-    apart -= mean
-    apart *= present
-    return count, low + mean, np.einsum("ij,ij->j", apart, apart) / np.maximum(count - 1, 1)
+def fit_scaling(x: np.ndarray, columns: np.ndarray, name: str) -> Scaling:
+    """`min_max` gives each column a range of 1. `robust` averages that with the value's rank, from 0 to 1,
+    so that a long tail does not squeeze the other rows together.
 
-
-def min_max(x: np.ndarray, columns: np.ndarray) -> Scaling:
-    """Each column's range becomes 1. Centring it too leaves distances alone and steadies dot products."""
-    low, high = _range(x)
-    return _scaling(columns, low, high, moments(x)[1], high - low)
-
-
-def standard(x: np.ndarray, columns: np.ndarray) -> Scaling:
-    """Each column's deviation becomes 1, and far outliers are pulled in."""
-    (low, high), (_, mean, variance) = _range(x), moments(x)
-    reach = _MOST_DEVIATIONS * np.sqrt(variance)
-    return _scaling(
-        columns, np.maximum(low, mean - reach), np.minimum(high, mean + reach), mean, np.sqrt(variance)
-    )
-
-
-def _range(x: np.ndarray) -> np.ndarray:
-    return np.nan_to_num([np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)])
-
-
-def _scaling(
-    columns: np.ndarray, low: np.ndarray, high: np.ndarray, centre: np.ndarray, size: np.ndarray
-) -> Scaling:
-    factor = np.divide(1, size, out=np.zeros(len(size)), where=size > 1e-150)
-    return Scaling(columns, low[columns], high[columns], centre[columns], factor[columns])
+    Columns are also centred, which leaves distances alone and steadies dot products.
+    """
+    ordered = x.T[columns]
+    ordered.sort(axis=1)  # gaps go last
+    last = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1, 0)
+    knots = np.nan_to_num(np.take_along_axis(ordered, np.rint(last * _SHARES).astype(int), axis=1))
+    span = knots[:, -1:] - knots[:, :1]
+    levels = (knots - knots[:, :1]) / np.where(span > 0, span, 1)
+    if name == "robust":
+        tied = knots[:, :, None] == knots[:, None, :]
+        levels = (levels + tied @ _SHARES / tied.sum(axis=2)) / 2
+    # The largest and smallest values would pull the centre away from the bulk of the rows.
+    return Scaling(columns, knots, levels - levels[:, 1:-1].mean(axis=1, keepdims=True))

@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.special import fdtr, stdtr
 
-from buycast_models.algorithms.svm.scaling import moments
-
 _LEVEL = 0.05
 
 
 def screen(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
     """The statistics of each column, and whether it is `kept`. If no column passes, all are kept."""
-    (n1, mean1, var1), (n0, mean0, var0) = moments(x[y == 1]), moments(x[y == 0])
+    (n1, mean1, var1), (n0, mean0, var0) = _moments(x[y == 1]), _moments(x[y == 0])
     # A constant or empty column gives NaN, which passes no test.
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         f = var1 / var0
@@ -48,3 +46,16 @@ def as_rows(table: dict[str, np.ndarray]) -> list[dict[str, Any]]:
     }
     rows = zip(*columns.values(), strict=True)
     return [{"feature": i, **dict(zip(table, row, strict=True))} for i, row in enumerate(rows)]
+
+
+def _moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's count, mean and sample variance, gaps aside. What is undefined is 0."""
+    present = ~np.isnan(x)
+    count = present.sum(axis=0)
+    # Measured from the minimum, a constant column has a variance of exactly 0.
+    low = np.nan_to_num(np.fmin.reduce(x, axis=0))
+    apart = np.where(present, x - low, 0)
+    mean = apart.sum(axis=0) / np.maximum(count, 1)
+    apart -= mean
+    apart *= present
+    return count, low + mean, np.einsum("ij,ij->j", apart, apart) / np.maximum(count - 1, 1)

@@ -7,7 +7,7 @@ from buycast_models.algorithms.svm.kernel_pca import kernel_pca
 from buycast_models.algorithms.svm.kernels import finish, kernel_at, pairwise
 from buycast_models.algorithms.svm.relief import relevant, relief
 from buycast_models.algorithms.svm.sampling import class_balance, sample, sample_rows
-from buycast_models.algorithms.svm.scaling import standard
+from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.smooth import solve_smooth
 from buycast_models.algorithms.svm.smote import smote
 from buycast_models.evaluation.examples import Examples
@@ -24,9 +24,11 @@ class SmoothPipeline:
         columns = np.arange(train.x.shape[1])
         if options.relief:
             drawn = sample(train, TUNING_ROWS, seed)
-            self.relief_weights = relief(standard(train.x, columns).apply(drawn.x), drawn.y)
+            self.relief_weights = relief(
+                fit_scaling(drawn.x, columns, options.scaling).apply(drawn.x), drawn.y
+            )
             columns = columns[relevant(self.relief_weights)]
-        self.front = KernelMachine(standard(train.x, columns), [])
+        self.front = KernelMachine(fit_scaling(train.x, columns, options.scaling), [])
         if options.kernel_pca:
             landmarks = train.x[sample_rows(train.y, _LANDMARKS, seed)]
             self.front.layers.append(kernel_pca(self.front.outputs(landmarks)))
