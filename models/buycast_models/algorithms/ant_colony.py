@@ -1,7 +1,7 @@
 """The three recognisers of "Recognizing intentions of E-commerce consumers based on ant colony
 optimization simulation". They read the columns that `features/colony.py` fills."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,12 +13,13 @@ from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Fitted
 from buycast_models.features.visit_columns import CLASSES, GROUPS
 from buycast_models.predictors.ant_walk import SETTINGS, AntWalk
+from buycast_models.predictors.columns import Columns
 
 _RAW = GROUPS["perception"] + GROUPS["item attributes"] + GROUPS["links from this item"]
 _PHEROMONE = GROUPS["pheromone on this item"] + GROUPS["pheromone on the links"]
 # The paper's inputs and hidden units.
 _NETWORKS = {"network": (_RAW, 16), "pheromone_network": (_RAW + _PHEROMONE, 18)}
-_MOST_ANTS = 50_000
+_MOST_ANTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,9 @@ class AntColony:
         if self.recogniser == "simulation":
             return _fit_walk(examples.take(np.arange(0, len(examples), -(-len(examples) // _MOST_ANTS)))), {}
         columns, units = _NETWORKS[self.recogniser]
-        fit = partial(fit_perceptron, seed=self.random_state, units=units, penalty=10.0, columns=columns)
-        return fit_seen_classes(fit, CLASSES, examples)
+        fit = partial(fit_perceptron, seed=self.random_state, units=units, penalty=10.0)
+        network, details = fit_seen_classes(fit, CLASSES, replace(examples, x=examples.x[:, columns]))
+        return Columns(np.array(columns), network), details
 
 
 def _fit_walk(examples: Examples) -> AntWalk:

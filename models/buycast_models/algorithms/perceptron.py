@@ -1,7 +1,5 @@
 """A back-propagation network with one hidden layer, for two classes or more."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
@@ -13,10 +11,8 @@ _BATCH = 256
 _LEAST_EPOCHS, _LEAST_UPDATES, _MOST_EPOCHS = 10, 1000, 200
 
 
-def fit_perceptron(
-    examples: Examples, seed: int, units: int, penalty: float, columns: Sequence[int] | None = None
-) -> Fitted:
-    """Fit on standardised `columns`, by default all. A gap takes its column's mean.
+def fit_perceptron(examples: Examples, seed: int, units: int, penalty: float) -> Fitted:
+    """Fit on standardised columns. A gap takes its column's mean.
 
     `penalty` weighs the squared weights against the summed log loss. The result is the mean of the weights
     over the later epochs (Izmailov and others, 2018), which needs no rows held out for stopping.
@@ -29,8 +25,7 @@ def fit_perceptron(
     x = examples.x
     fill = np.nansum(x, axis=0) / np.maximum((~np.isnan(x)).sum(axis=0), 1)
     low, high = np.fmin(np.fmin.reduce(x), fill), np.fmax(np.fmax.reduce(x), fill)
-    used = np.arange(x.shape[1]) if columns is None else np.array(columns)
-    inputs = np.nan_to_num(np.subtract(x, fill, dtype=np.float32)[:, used], copy=False)
+    inputs = np.nan_to_num(np.subtract(x, fill, dtype=np.float32), copy=False)
     spread = inputs.std(axis=0)
     scale = np.where(spread > 1e-4, spread, np.inf)
     inputs /= scale
@@ -50,6 +45,5 @@ def fit_perceptron(
         if epoch >= epochs // 2:
             later.append([part.astype(np.float64) for part in (*model.coefs_, *model.intercepts_)])
     inner, outer, inner_intercepts, outer_intercepts = (np.mean(p, axis=0) for p in zip(*later, strict=True))
-    first = np.zeros((x.shape[1], units))
-    first[used] = inner / scale[:, None]
+    first = inner / scale[:, None]
     return Network([first, outer], [inner_intercepts - fill @ first, outer_intercepts], fill, low, high), {}

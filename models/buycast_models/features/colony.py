@@ -11,6 +11,7 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
 from buycast_models.features import visit_columns as at
+from buycast_models.features.subjects import position
 
 FIRST_PAGES = 5
 MOST_LINKS = 32
@@ -57,14 +58,7 @@ class Colony:
 @kernel
 def place_of(codes: np.ndarray, code: int) -> int:
     """The position of a code among ascending codes, or their count if it is absent."""
-    low, high = 0, len(codes)
-    while low < high:
-        middle = (low + high) // 2
-        if codes[middle] < code:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(codes) and codes[low] == code else len(codes)
+    return position(codes, code) % (len(codes) + 1)
 
 
 @kernel

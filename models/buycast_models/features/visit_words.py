@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from buycast_models.events.records import SECOND
 from buycast_models.features import visit_columns as at
+from buycast_models.features.actions import VISIT_GAP
 from buycast_models.features.visit_history import LAST_PAGES, NEVER
+from buycast_models.features.words import counted
 
 _EVENTS = (
     "a view",
@@ -32,13 +35,7 @@ def describe(row: np.ndarray, group: str) -> str:
     if at.GAPS <= start < at.HABITS:
         return _counts(start, group, np.expm1(values))
     if at.HABITS <= start < at.PERCEPTION:
-        step = int(np.abs(values).argmax())
-        lift = f"{np.exp(values[step]):.1f} times as often as usual"
-        if not values[step]:
-            return f"nothing is known of {group}"
-        if start < at.CROWD:
-            return f"{_DOES[step]} {lift} {group.removeprefix('habits ')}"
-        return f"{group} {_DO[step]} {lift}"
+        return _lift(start, group, values)
     first, largest = values[0], int(values.argmax())
     match start:
         case at.IDLE:
@@ -57,17 +54,30 @@ def describe(row: np.ndarray, group: str) -> str:
         case at.ATTRIBUTES:
             return f"this item ranks above {values[largest]:.0%} of items by {at.ATTRIBUTE_NAMES[largest]}"
         case at.LINKS:
-            return f"visitors went from this item to {_many(np.expm1(first), 'other')}"
+            return f"visitors went from this item to {counted(np.expm1(first), 'other')}"
         case at.STAYING:
             return "no pheromone to follow" if np.isnan(first) else f"{first:.0%} of ants stay on this item"
     return f"{group} is {np.expm1(first):.2f}"
+
+
+def _lift(start: int, group: str, values: np.ndarray) -> str:
+    """Words the class that departs most from the usual."""
+    step = int(np.abs(values).argmax())
+    if not values[step]:
+        return f"nothing is known yet of {group}"
+    times = np.exp(values[step])
+    slight = f"{abs(times - 1):.0%} {'more' if times > 1 else 'less'} than usual"
+    lift = f"{times:.1f} times as often as usual" if times >= 2 else slight
+    if start < at.CROWD:
+        return f"{_DOES[step]} {lift} {group.removeprefix('habits ')}"
+    return f"{group} {_DO[step]} {lift}"
 
 
 def _counts(start: int, group: str, values: np.ndarray) -> str:
     first = values[0]
     match start:
         case at.GAPS:
-            began = first > 1801
+            began = first > 1.5 * VISIT_GAP / SECOND
             return (
                 "no earlier event in this visit" if began else f"{_span(first)} between the last two events"
             )
@@ -75,28 +85,24 @@ def _counts(start: int, group: str, values: np.ndarray) -> str:
             known = values[~np.isnan(values)]
             return f"about {_span(known[0])} between events" if len(known) else "no visit had a second event"
         case at.VISIT:
-            return f"{_many(first, 'event')} in this visit, over {_span(values[1])}"
+            return f"{counted(first, 'event')} in this visit, over {_span(values[1])}"
         case at.BREAK:
             return (
                 "no earlier visit" if np.isclose(first, NEVER) else f"{_span(first)} between the last visits"
             )
         case at.HISTORY:
-            return f"{_many(first, 'event')} in {_many(values[1], 'recent visit')}"
+            return f"{counted(first, 'event')} in {counted(values[1], 'recent visit')}"
         case at.ON_ITEM | at.IN_CATEGORY | at.OF_BRAND:
-            return f"{_many(values[3:].sum(), 'earlier event')} {group.removeprefix('events ')}"
+            return f"{counted(values[3:].sum(), 'earlier event')} {group.removeprefix('events ')}"
         case at.OPEN_CART:
-            return f"{_many(first, 'earlier addition')} to the cart since the last purchase"
+            return f"{counted(first, 'earlier addition')} to the cart since the last purchase"
         case at.VARIETY:
-            return f"{_many(first, 'different item')} in the last {LAST_PAGES} events"
+            return f"{counted(first, 'different item')} in the last {LAST_PAGES} events"
         case at.PRICE:
             return "no price" if np.isnan(first) else f"the item costs {first:,.2f}"
     if np.isclose(first, NEVER):
         return f"no earlier {group.removeprefix('last ')}"
     return f"previous {group.removeprefix('last ')} {_span(first)} before the last event"
-
-
-def _many(count: float, noun: str) -> str:
-    return f"{round(count):,} {noun}{'' if round(count) == 1 else 's'}"
 
 
 def _span(seconds: float) -> str:
@@ -106,5 +112,5 @@ def _span(seconds: float) -> str:
     """
     for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * length:
-            return _many(seconds / length, unit)
-    return _many(seconds, "second")
+            return counted(seconds / length, unit)
+    return counted(seconds, "second")

@@ -8,6 +8,7 @@ from buycast_models.events.records import SECOND
 from buycast_models.features import visit_columns as at
 from buycast_models.features.actions import VISIT_GAP
 from buycast_models.features.next_items import NextItems
+from buycast_models.features.subjects import subjects_among
 from buycast_models.features.visit_words import describe
 from buycast_models.features.visits import VisitFeatures
 from buycast_models.scorers.base import HistoryModel
@@ -45,8 +46,7 @@ class NextActionModel(HistoryModel):
         return scores
 
     def everyone(self, histories: Histories, as_of: int) -> Subjects:
-        who = np.unique(histories.owners[histories.events["time"] <= as_of])
-        return Subjects(histories, who, np.full(len(who), as_of))
+        return subjects_among(histories, histories.events["time"] <= as_of, None, as_of)[0]
 
     def drift(self, subjects: Subjects) -> dict[str, Any]:
         """Measured at the subjects' latest events, because training too saw visitors as they acted."""

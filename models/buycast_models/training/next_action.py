@@ -33,8 +33,9 @@ from buycast_models.scorers.reference import Reference
 from buycast_models.tasks.next_action import LEAST_STEPS, NEEDS, TASK
 from buycast_models.tasks.spec import Progress, Spec, Trained, no_progress
 from buycast_models.training.next_action_candidates import auto_candidates, blend, leaderboard
-from buycast_models.training.next_action_examples import Steps, crowd_tables, sample_visitors
+from buycast_models.training.next_action_examples import Steps, class_shares, crowd_tables
 from buycast_models.training.next_action_items import fit_trust, item_metrics, popular_item_metrics
+from buycast_models.training.next_action_sample import sample_visitors
 from buycast_models.training.next_action_waits import fit_waiting
 
 WINDOWS = 7
@@ -66,7 +67,7 @@ def train(spec: Spec, log: EventLog, progress: Progress = no_progress) -> Traine
         progress(0.05 + 0.15 * n / WINDOWS, "laying pheromone")
         features = VisitFeatures(usual, colony, *crowd)
         if n < WINDOWS:
-            examples.x[starts[n] : starts[n + 1]] = features.of(windows[n].subjects)
+            examples.x[starts[n] : starts[n + 1]] = windows[n].features(features)
         if n == _VALIDATION:
             trust = fit_trust(colony, windows[n])
         if n == _TEST:
@@ -90,7 +91,7 @@ def train(spec: Spec, log: EventLog, progress: Progress = no_progress) -> Traine
     parts = fit([candidates[n] for n in kept], _TEST)
     test_margin = Blend(parts, weights, intercepts).margin(test_x)
     test, earlier = windows[_TEST], steps.between(None, ticks[_TEST])
-    majority = _metrics(test, np.tile(earlier.class_shares(), (len(test), 1)))
+    majority = _metrics(test, np.tile(class_shares(earlier.y), (len(test), 1)))
     markov = _metrics(test, earlier.markov_chain()[test.kind])
     metrics = _metrics(test, softmax(test_margin)) | items
 
@@ -131,7 +132,7 @@ def judge(model: NextActionModel, spec: Spec, log: EventLog, as_of: int) -> dict
     steps = steps.between(as_of, None).at_most(MOST_STEPS_A_WINDOW)
     if len(steps) < _LEAST_JUDGED:
         return None
-    margin = model.head.predictor.margin(model.features.of(steps.subjects))
+    margin = model.head.predictor.margin(steps.features(model.features))
     return _metrics(steps, softmax(margin)) | item_metrics(model.next_items, model.features.colony, steps)
 
 

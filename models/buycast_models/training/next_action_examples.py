@@ -1,55 +1,35 @@
 """The steps that next_action learns from, and what was known of the crowd before each of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from buycast_models.events.histories import Histories, Subjects
-from buycast_models.events.log import EventLog
-from buycast_models.events.records import EVENT, OTHER
+from buycast_models.events.histories import Subjects
+from buycast_models.events.records import OTHER
 from buycast_models.features.actions import NO_ACTION, VISIT_GAP, next_actions
 from buycast_models.features.visit_columns import CLASSES, CROWD_FIELDS, KINDS
+from buycast_models.features.visits import VisitFeatures
+from buycast_models.training.next_action_sample import Sample
 
-# A larger log is represented by a fair sample of its visitors, and none of them may crowd out the rest.
-MOST_EVENTS = 3_000_000
-MOST_EVENTS_EACH = 100_000
 # Added to the steps taken and to those expected, so that a rarely seen item says little.
 _CROWD_PRIOR = 8.0
 _LEAST_CROWD = 3
-
-
-def sample_visitors(log: EventLog) -> Histories:
-    """Histories in the order of their codes, which are hashes, until they hold MOST_EVENTS events."""
-    parts = [Histories(np.empty(0, np.int64), np.zeros(1, np.int64), np.empty(0, EVENT))]
-    for start in range(0, len(log.partitions), 2):
-        parts += replace(log, partitions=log.partitions[start : start + 2]).map(_latest_events)
-        if sum(len(part.events) for part in parts) >= MOST_EVENTS:
-            break
-    offsets = np.append(0, np.concatenate([np.diff(part.offsets) for part in parts]).cumsum())
-    offsets = offsets[offsets <= MOST_EVENTS]
-    customers = np.concatenate([part.customers for part in parts])[: len(offsets) - 1]
-    return Histories(customers, offsets, np.concatenate([part.events for part in parts])[: offsets[-1]])
-
-
-def _latest_events(histories: Histories) -> Histories:
-    lengths = np.minimum(np.diff(histories.offsets), MOST_EVENTS_EACH)
-    kept = np.arange(len(histories.events)) >= (histories.offsets[1:] - lengths)[histories.owners]
-    return Histories(histories.customers, np.append(0, lengths.cumsum()), histories.events[kept])
+_BATCH = 1000
 
 
 @dataclass(frozen=True)
 class Steps:
     """Events that have a label, by time. Of the events of one moment, only the last can have one."""
 
-    histories: Histories
+    histories: Sample
     event: np.ndarray  # positions in `histories.events`
     time: np.ndarray
     y: np.ndarray
 
     @classmethod
-    def of(cls, histories: Histories, last_time: int) -> Self:
+    def of(cls, histories: Sample, last_time: int) -> Self:
         labels, time = next_actions(histories, last_time), histories.events["time"]
         event = np.flatnonzero(labels != NO_ACTION)
         event = event[np.argsort(time[event], kind="stable")]
@@ -76,21 +56,28 @@ class Steps:
     def kind(self) -> np.ndarray:
         return np.minimum(self.field("kind"), OTHER)
 
-    @property
-    def subjects(self) -> Subjects:
-        return Subjects(
-            self.histories, self.histories.offsets.searchsorted(self.event, "right") - 1, self.time
-        )
+    def batches(self) -> Iterator[Subjects]:
+        """The visitors as they took the steps, in order."""
+        for start in range(0, max(len(self), 1), _BATCH):
+            yield self.histories.as_seen(self.event[start : start + _BATCH])
 
-    def class_shares(self) -> np.ndarray:
-        counts = np.bincount(self.y, minlength=CLASSES) + 0.5
-        return counts / counts.sum()
+    def features(self, features: VisitFeatures) -> np.ndarray:
+        return np.vstack([features.of(subjects) for subjects in self.batches()])
 
     def markov_chain(self) -> np.ndarray:
-        """The share of each class after each kind of event."""
-        counts = np.bincount(self.kind * CLASSES + self.y, minlength=KINDS * CLASSES).reshape(KINDS, CLASSES)
-        smoothed = counts + 5 * self.class_shares()
-        return smoothed / smoothed.sum(axis=1, keepdims=True)
+        return markov_chain(self.kind, self.y)
+
+
+def class_shares(y: np.ndarray) -> np.ndarray:
+    counts = np.bincount(y, minlength=CLASSES) + 0.5
+    return counts / counts.sum()
+
+
+def markov_chain(kind: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of each class after each kind of event."""
+    counts = np.bincount(kind * CLASSES + y, minlength=KINDS * CLASSES).reshape(KINDS, CLASSES)
+    smoothed = counts + 5 * class_shares(y)
+    return smoothed / smoothed.sum(axis=1, keepdims=True)
 
 
 def crowd_tables(

@@ -1,5 +1,6 @@
 """Fit and measure the suggestion of the next item."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ def fit_trust(colony: Colony, steps: Steps) -> np.ndarray:
     moves, arrived = _moves(steps)
     sources = SOURCE[:, None] == np.arange(SOURCE[-1] + 1)
     trust = np.full(sources.shape[1], 1 / sources.shape[1])
-    codes, chances = NextItems.of(colony, trust).offers(colony, moves.subjects)
+    offer = partial(NextItems.of(colony, trust).offers, colony)
+    codes, chances = (np.vstack(part) for part in zip(*map(offer, moves.batches()), strict=True))
     offered = (chances @ sources > 0).sum(axis=0)
     right = (chances * (codes == arrived[:, None])) @ sources
     right = right[right.any(axis=1)]
@@ -32,7 +34,7 @@ def fit_trust(colony: Colony, steps: Steps) -> np.ndarray:
 
 def item_metrics(next_items: NextItems, colony: Colony, steps: Steps) -> dict[str, Any]:
     moves, arrived = _moves(steps)
-    suggested = next_items.likeliest(colony, moves.subjects, max(_SHOWN))
+    suggested = [row for batch in moves.batches() for row in next_items.likeliest(colony, batch, max(_SHOWN))]
     return _hit_rates([[code for code, _ in row] for row in suggested], arrived)
 
 

@@ -8,7 +8,7 @@ from buycast_models.features.actions import LEAVE, MOVE, NO_ACTION, VIEW, VISIT_
 from buycast_models.features.visit_columns import CLASSES
 from buycast_models.predictors.base import Predictor
 from buycast_models.predictors.waiting import WAITS, Waiting
-from buycast_models.training.next_action_examples import Steps
+from buycast_models.training.next_action_examples import Steps, class_shares
 
 # How many steps the pooled estimate counts for, against an action's own.
 _PRIOR = 10.0
@@ -16,8 +16,9 @@ _PRIOR = 10.0
 
 def fit_waiting(predictor: Predictor, steps: Steps, last_time: int) -> Waiting:
     histories = steps.histories
-    wait, action = _following(histories.events, steps.event, histories.offsets[steps.subjects.who + 1])
-    shares, left = steps.class_shares(), steps.y == LEAVE
+    ends = histories.offsets[histories.offsets.searchsorted(steps.event, "right")]
+    wait, action = _following(histories.events, steps.event, ends)
+    shares, left = class_shares(steps.y), steps.y == LEAVE
     stayed_y, stayed_wait = steps.y[~left], wait[~left]
     left_at, away, back_with = steps.time[left], wait[left], action[left]
     staying_away = np.append(0.01 * shares[:LEAVE], 1.0)
