@@ -1,6 +1,7 @@
 import numpy as np
 
 from buycast_models.artifact import stored
+from buycast_models.compiled import kernel
 from buycast_models.predictors.trees import Trees
 
 
@@ -10,7 +11,16 @@ class Forest:
 
     trees: Trees
     floor: float
+    intercept: float = 0.0
 
     def margin(self, x: np.ndarray) -> np.ndarray:
-        chance = np.clip(self.trees.margin(x), self.floor, 1 - self.floor)
-        return np.log(chance / (1 - chance))
+        return log_odds(self.trees.margin(x), self.floor, self.intercept)
+
+
+@kernel
+def log_odds(chances: np.ndarray, floor: float, intercept: float) -> np.ndarray:
+    out = np.empty(len(chances))
+    for row in range(len(chances)):
+        chance = min(max(chances[row], floor), 1 - floor)
+        out[row] = np.log(chance / (1 - chance)) + intercept
+    return out

@@ -1,6 +1,7 @@
 """What the exporters share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,19 +37,35 @@ class Tree(NamedTuple):
 def join(trees: Sequence[Tree], intercepts: ArrayLike) -> Trees:
     """The sum of the trees, which take turns over the outputs."""
     intercepts = np.array(intercepts, np.float64, ndmin=1)
-    splits = np.array([len(tree.feature) for tree in trees])
-    first_split = np.cumsum(splits) - splits
-    first_leaf = first_split + np.arange(len(trees))
-    feature, threshold, gap_left, children, leaves = map(np.concatenate, zip(*trees, strict=True))
-    shift = np.where(children >= 0, first_split.repeat(splits)[:, None], -first_leaf.repeat(splits)[:, None])
+    roots = [np.array([0 if len(tree.feature) else ~0]) for tree in trees]
+    return _concatenate(trees, roots, np.arange(len(trees)) % len(intercepts), intercepts)
+
+
+def average(parts: Sequence[Trees]) -> Trees:
+    """The mean of several sums of trees, as one."""
+    shares = [replace(part, leaves=part.leaves / len(parts)) for part in parts]
+    output = np.concatenate([part.output for part in parts])
+    intercepts = np.mean([part.intercepts for part in parts], axis=0)
+    return _concatenate(shares, [part.roots for part in parts], output, intercepts)
+
+
+def _concatenate(
+    parts: Sequence[Tree | Trees], roots: list[np.ndarray], output: np.ndarray, intercepts: np.ndarray
+) -> Trees:
+    before = np.cumsum([(0, 0), *((len(part.feature), -len(part.leaves)) for part in parts[:-1])], axis=0)
+
+    def renumbered(targets: list[np.ndarray]) -> np.ndarray:
+        moved = [t + np.where(t >= 0, *shifts) for t, shifts in zip(targets, before, strict=True)]
+        return np.concatenate(moved).astype(np.int32)
+
     return Trees(
-        feature=feature.astype(np.int32),
-        threshold=threshold.astype(np.float64),
-        gap_left=gap_left.astype(bool),
-        children=(children + shift).astype(np.int32),
-        leaves=leaves.astype(np.float64),
-        roots=np.where(splits > 0, first_split, ~first_leaf).astype(np.int32),
-        output=(np.arange(len(trees)) % len(intercepts)).astype(np.int32),
+        feature=np.concatenate([part.feature for part in parts]).astype(np.int32),
+        threshold=np.concatenate([part.threshold for part in parts]),
+        gap_left=np.concatenate([part.gap_left for part in parts]).astype(bool),
+        children=renumbered([part.children for part in parts]),
+        leaves=np.concatenate([part.leaves for part in parts], dtype=np.float64),
+        roots=renumbered(roots),
+        output=output.astype(np.int32),
         intercepts=intercepts,
     )
 
