@@ -30,7 +30,7 @@ class Tree(NamedTuple):
     ) -> "Tree":
         """From arrays that number splits and leaves together, where a leaf's children are -1."""
         split = children[:, 0] >= 0
-        index = np.where(split, np.cumsum(split) - 1, -np.cumsum(~split))
+        index = np.where(split, np.cumsum(split) - 1, -np.cumsum(~split, dtype=np.int64))
         return cls(feature[split], threshold[split], gap_left[split], index[children[split]], value[~split])
 
 

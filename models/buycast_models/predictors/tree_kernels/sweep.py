@@ -100,10 +100,10 @@ def sweep(
             for row in range(rows):
                 totals[row] = 0
             for piece in range(first_piece[output], first_piece[output + 1]):
-                apply_rules(states, codes, rules, first_rule[piece] + 1, first_rule[piece + 1])
-                first = np.uint64(first_rule[piece])
+                first, stop = first_rule[piece], first_rule[piece + 1]
+                apply_rules(states, codes, rules, first + 1, stop)  # type: ignore[call-arg]
                 for row in range(rows):
-                    totals[row] += leaves[first + states[row]]
+                    totals[row] += leaves[np.uint64(first) + states[row]]
             for row in range(rows):
                 out[(start + row) * outputs + output] = totals[row] * unit
     return out
