@@ -26,8 +26,8 @@ def event(message: str, **fields: object) -> None:
     log.info(message, extra={"fields": fields})
 
 
-def configure_logs() -> None:
+def configure_logs(level: int | str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    log.setLevel(logging.INFO)
+    log.setLevel(level)

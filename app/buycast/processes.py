@@ -7,7 +7,7 @@ import threading
 from multiprocessing.process import BaseProcess
 from pkgutil import resolve_name
 
-from buycast.logs import configure_logs, event
+from buycast.logs import configure_logs, event, log
 
 _context = multiprocessing.get_context("spawn")
 Pipe = _context.Pipe
@@ -16,7 +16,7 @@ _DRAIN_SECONDS = 30
 
 def start_child(target: str, *arguments: object) -> BaseProcess:
     """Run "module:function". Naming it keeps its imports out of this process."""
-    process = _context.Process(target=_run, args=(target, *arguments))
+    process = _context.Process(target=_run, args=(log.getEffectiveLevel(), target, *arguments))
     process.start()
     return process
 
@@ -41,11 +41,11 @@ class Companion:
         self._process.kill()
 
 
-def _run(target: str, *arguments: object) -> None:
+def _run(log_level: int, target: str, *arguments: object) -> None:
     # Ctrl-C reaches the whole process group; the parent decides how its children stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    configure_logs()
+    configure_logs(log_level)
     resolve_name(target)(*arguments)
 
 

@@ -1,4 +1,5 @@
 import os
+import secrets
 from pathlib import Path
 
 from pydantic import Field, SecretStr
@@ -28,6 +29,11 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(8 * 2**30, gt=0)
     max_unpacked_bytes: int = Field(16 * 2**30, gt=0)
     max_queued_jobs: int = Field(100, gt=0)
+
+    def ensure_api_key(self) -> str:
+        """The admin key, made up for this run if none is set."""
+        self.api_key = self.api_key or SecretStr(secrets.token_hex(16))
+        return self.api_key.get_secret_value()
 
     @property
     def url(self) -> str:

@@ -4,10 +4,34 @@ from typing import Annotated
 
 import typer
 
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535)]
+
+
+def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Serve a simulated shop, and train every task on it."""
+    import threading
+    from pathlib import Path
+
+    from buycast.cli.demo import load_demo
+    from buycast.logs import configure_logs
+    from buycast.settings import Settings
+    from buycast.web import server
+
+    configure_logs("WARNING")
+    settings, listener = Settings(), server.listen(host, port)
+    if "data_dir" not in settings.model_fields_set:  # apart from a real shop's data
+        settings.data_dir = Path("buycast-demo")
+    shown = "the key in BUYCAST_API_KEY" if settings.api_key else f"the key {settings.ensure_api_key()}"
+    url = server.address(listener)
+    print(f"Open {url} and sign in with {shown}", flush=True)
+    threading.Thread(target=load_demo, args=(url, settings.ensure_api_key()), daemon=True).start()
+    server.serve(settings, listener, worker=True)
+
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: int = 8000,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
     worker: Annotated[bool, typer.Option(help="Also run a worker for training jobs.")] = True,
 ) -> None:
     """Serve the API and the dashboard."""
@@ -17,13 +41,13 @@ def serve(
     from buycast.settings import Settings
     from buycast.web import server
 
-    configure_logs()
+    configure_logs("INFO")
     settings, listener = Settings(), server.listen(host, port)
     database = open_database(settings)
     if not settings.api_key and (key := create_first_key(database)):
         print(f"Your admin key, shown only this once: {key}", flush=True)
     database.close()
-    print(f"buycast is starting at http://{host}:{port}", flush=True)
+    print(f"The dashboard is at {server.address(listener)}, and the API's docs under /docs", flush=True)
     server.serve(settings, listener, worker)
 
 
@@ -33,5 +57,5 @@ def worker() -> None:
     from buycast.logs import configure_logs
     from buycast.settings import Settings
 
-    configure_logs()
+    configure_logs("INFO")
     work(Settings())

@@ -20,7 +20,7 @@ _MEDIA_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet", 
     openapi_extra=access("score", direct=True),
 )
 async def score(model: ModelName, body: ScoreRequest, call: Caller) -> dict[str, Any]:
-    reply = await service.score(call, model, body)
+    reply = await service.score(call, await call.service.version(model, body.version), body)
     reply["scores"] = service.as_rows(reply["scores"])
     return reply
 

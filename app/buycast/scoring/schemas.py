@@ -31,7 +31,7 @@ class ScoreRequest(BaseModel):
         None,
         ge=0,
         le=100,
-        description="How many next items or counterparts to rank. A pair model ranks 10 for a customer alone.",
+        description="How many next items or counterparts to rank; 10 if a pair's row names none.",
     )
 
 

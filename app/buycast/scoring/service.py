@@ -19,9 +19,8 @@ from buycast_models.scorers.decisions import Scores
 _QUICK_SECONDS = 0.001
 
 
-async def score(call: Call, name: str, request: ScoreRequest) -> dict[str, Any]:
+async def score(call: Call, version: LoadedVersion, request: ScoreRequest) -> dict[str, Any]:
     """The reply, with `scores` as columns."""
-    version = await call.service.version(name, request.version)
     work = partial(_score, call.database, version, request)
     if request.store:
         call.require("ingest")

@@ -19,7 +19,20 @@ from buycast.web.openapi import add_keys_and_problems
 from buycast.web.warm_up import warm_up
 
 # The packages whose `routes.py` has a `router`, in the order of the docs.
-_FEATURES = ("datasets", "jobs", "scoring", "registry", "quality", "schedules", "keys", "monitoring")
+_FEATURES = (
+    "datasets",
+    "tgi",
+    "jobs",
+    "scoring",
+    "registry",
+    "quality",
+    "schedules",
+    "keys",
+    "segment",
+    "inference",
+    "monitoring",
+    "dashboard",
+)
 _DESCRIPTION = """Upload orders or stream events, train a model, and ask it about customers.
 
 Press **Authorize** and give your key. The examples run as they are against `buycast demo`."""

@@ -6,20 +6,18 @@ It stands in front of FastAPI so that a body is never read before its key is che
 import time
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import orjson
 from fastapi import APIRouter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from buycast.errors import BodyTooLarge, Unauthorized
-from buycast.keys.service import digest
+from buycast.errors import BodyTooLarge
 from buycast.logs import event
 from buycast.monitoring.metrics import observe_request
 from buycast.service import Service
 from buycast.web.problems import problem_reply
-from buycast.web.routing import Call
+from buycast.web.routing import Call, Headers
 from buycast.web.rules import Rule, RuleBook
 
 _JSON = (b"content-type", b"application/json")
@@ -70,17 +68,13 @@ class Gateway:
         if status >= 400 or not (rule.direct or method == "GET"):
             event("request", route=rule.label, status=status, seconds=round(seconds, 4))
 
-    def _admit(self, rule: Rule, headers: dict[bytes, bytes]) -> Call:
+    def _admit(self, rule: Rule, headers: Headers) -> Call:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
-        scopes = self._service.scopes.get(digest(key.strip())) if scheme.lower() == b"bearer" else None
-        call = Call(self._service, scopes or frozenset())
+        call = Call(self._service, headers)
+        if scheme.lower() == b"bearer":
+            call.present(key)
         if rule.scope != "public":
-            if scopes is None:
-                raise Unauthorized(
-                    "the key is missing, wrong or revoked; send the header Authorization: Bearer KEY"
-                )
-            if rule.scope:
-                call.require(rule.scope)
+            call.require(rule.scope)
         if int(headers.get(b"content-length", 0)) > rule.max_bytes:
             raise _too_large(rule)
         return call
@@ -105,7 +99,7 @@ def _limited(receive: Receive, rule: Rule) -> Receive:
     return counted
 
 
-async def _read(receive: Receive, rule: Rule) -> Any:
+async def _read(receive: Receive, rule: Rule) -> bytes:
     parts, limited = [], _limited(receive, rule)
     while True:
         message = await limited()
@@ -113,4 +107,4 @@ async def _read(receive: Receive, rule: Rule) -> Any:
             raise ClientDisconnect
         parts.append(message.get("body", b""))
         if not message.get("more_body"):
-            return orjson.loads(b"".join(parts))
+            return b"".join(parts)

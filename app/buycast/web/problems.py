@@ -38,6 +38,8 @@ def problem_reply(error: Exception, database: Database, path: str) -> Response:
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     if path.startswith("/v2"):  # where the Open Inference Protocol's clients look
         body["error"] = detail
+    elif path.startswith("/segment"):
+        body |= {"code": body["title"], "message": detail}
     headers = {**_HEADERS.get(status, {}), **(getattr(error, "headers", None) or {})}
     return Response(orjson.dumps(body), status, headers, MEDIA_TYPE)
 

@@ -7,12 +7,14 @@ from fastapi import Depends, Path, Request
 from pydantic import ConfigDict, Field
 
 from buycast.database.engine import Database
-from buycast.errors import Forbidden
+from buycast.errors import Forbidden, Unauthorized
+from buycast.keys.service import digest
 from buycast.settings import Settings
 
 if TYPE_CHECKING:
     from buycast.service import Service
 
+Headers = dict[bytes, bytes]
 MAX_ROWS = 10_000
 MAX_JSON_BYTES = 16 * 2**20
 
@@ -37,6 +39,7 @@ def access(
 
     An upload may be as large as the settings allow. A direct route is called by the gateway itself, which
     saves most of a request's cost: it is async, takes path parameters, `body` and `call`, and returns a dict.
+    Its body is JSON, unless the body's class has `decode(body, headers)`.
     """
     return (
         {"x-scope": scope} | ({"x-direct": True} if direct else {}) | ({"x-upload": True} if upload else {})
@@ -48,7 +51,8 @@ class Call:
     """One request's view of the service."""
 
     service: "Service"
-    scopes: frozenset[str]
+    headers: Headers
+    scopes: frozenset[str] = frozenset()
 
     @property
     def database(self) -> Database:
@@ -58,8 +62,14 @@ class Call:
     def settings(self) -> Settings:
         return self.service.settings
 
+    def present(self, key: bytes) -> None:
+        self.scopes = self.service.scopes.get(digest(key.strip()), frozenset())
+
     def require(self, scope: str) -> None:
-        if scope not in self.scopes:
+        """An empty scope stands for any key."""
+        if not self.scopes:
+            raise Unauthorized("the key is missing, wrong or revoked; send Authorization: Bearer KEY")
+        if scope and scope not in self.scopes:
             raise Forbidden(f"this needs a key with the {scope} scope; make one with POST /v1/keys")
 
 

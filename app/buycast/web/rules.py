@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, get_type_hints
 
+import orjson
 from fastapi import APIRouter
 from fastapi.routing import APIRoute
-from pydantic import create_model
+from pydantic import TypeAdapter, create_model
 
 from buycast.settings import Settings
 from buycast.web.routing import MAX_JSON_BYTES, Call
 
 Parameters = tuple[tuple[str, str], ...]
-Direct = Callable[[Parameters, Any, Call], Awaitable[Any]]
+Direct = Callable[[Parameters, bytes, Call], Awaitable[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +67,17 @@ def _direct(route: APIRoute) -> Direct:
     in_path: dict[str, Any] = {name: hints[name] for name in route.param_convertors}
     path_model, validate_body = (
         create_model("Path", **in_path),
-        hints["body"].__pydantic_validator__.validate_python,
+        TypeAdapter(hints["body"]).validator.validate_python,
     )
+    decode = getattr(hints["body"], "decode", lambda body, _: orjson.loads(body))
 
     @lru_cache(maxsize=1024)
     def validate_path(parameters: Parameters) -> dict[str, Any]:
         return dict(path_model(**dict(parameters)))
 
-    return lambda parameters, body, call: route.endpoint(
-        **validate_path(parameters), body=validate_body(body), call=call
-    )
+    def run(parameters: Parameters, body: bytes, call: Call) -> Awaitable[Any]:
+        return route.endpoint(
+            **validate_path(parameters), body=validate_body(decode(body, call.headers)), call=call
+        )
+
+    return run

@@ -1,0 +1,44 @@
+"""What `buycast demo` loads and trains."""
+
+from typing import Any
+
+import httpx
+
+from buycast.cli.reports import follow, headline
+from buycast.client import BuycastError, Client
+from buycast_models import simulation
+
+_DATASETS = {
+    "shop": lambda: simulation.shop_events(1500),
+    "audiences": lambda: simulation.audience_tgi(400),
+    "posts": lambda: simulation.social_posts(800),
+}
+MODELS: dict[str, dict[str, Any]] = {
+    "repeat": {"task": "repeat_purchase", "dataset": "shop"},
+    "intent": {"task": "purchase_intent", "dataset": "shop"},
+    "power": {
+        "task": "purchasing_power",
+        "dataset": "audiences",
+        "target": "purchasing_power",
+        "algorithm": "cs_svm",
+    },
+    "next": {"task": "next_action", "dataset": "shop"},
+    "social": {"task": "social_behavior", "dataset": "posts", "target": "behavior", "text_column": "text"},
+}
+
+
+def load_demo(url: str, key: str) -> None:
+    """Add what is missing, so that a second run is instant and nothing that exists is touched."""
+    try:
+        with Client(url, key) as client:
+            held = {dataset["name"] for dataset in client.call("GET", "/v1/datasets")["datasets"]}
+            for name, simulate in _DATASETS.items():
+                if name not in held:
+                    client.upload(name, simulate().write_csv().encode())
+            trained = {model["name"] for model in client.call("GET", "/v1/models")["models"]}
+            jobs = [client.submit(name, **request) for name, request in MODELS.items() if name not in trained]
+            for job in jobs:
+                print(f"{job['model']}: {headline(follow(client, job))}", flush=True)
+        print(f"The simulated shop is ready at {url}", flush=True)
+    except (BuycastError, httpx.TransportError) as error:
+        print(f"The demo stopped loading: {error}", flush=True)

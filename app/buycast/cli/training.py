@@ -1,0 +1,91 @@
+"""The commands that lead from a file to a live model."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from buycast.cli.connection import Url, connect, json_object
+
+ReadOptions = Annotated[str, Option(help="How to read the file, as JSON: '{\"day_first\": true}'.")]
+Dataset = Annotated[str | None, Option(help="The dataset's name; by default the file's.")]
+_FILE = Argument(exists=True, dir_okay=False, help="CSV, xlsx, Parquet or JSON Lines.")
+
+
+def upload(
+    file: Annotated[Path, _FILE], dataset: Dataset = None, read_options: ReadOptions = "{}", url: Url = None
+) -> None:
+    """Add a file to a dataset."""
+    from buycast.cli.reports import print_receipt
+
+    dataset, options = dataset or _name_of(file), json_object(read_options)
+    with connect(url, creates=True) as client:
+        print_receipt(dataset, client.upload(dataset, file, **options))
+
+
+def train(
+    task: Annotated[
+        str,
+        Option(help="repeat_purchase, purchase_intent, purchasing_power, next_action or social_behavior."),
+    ],
+    file: Annotated[Path | None, _FILE] = None,
+    dataset: Dataset = None,
+    model: Annotated[str | None, Option(help="The model's name; by default the task's.")] = None,
+    horizon_days: Annotated[float | None, Option(help="On events, how far ahead to look.")] = None,
+    per: Annotated[str | None, Option(help="Predict for pairs: brand, category or item_id.")] = None,
+    target: Annotated[str | None, Option(help="On a table, the label column.")] = None,
+    positive: Annotated[str | None, Option(help="The target's positive value.")] = None,
+    top_share: Annotated[float | None, Option(help="The share that counts as positive.")] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column to leave out; repeat it for more.")] = None,
+    text_column: Annotated[str | None, Option(help="The column that holds the post.")] = None,
+    algorithm: str = "auto",
+    options: Annotated[str, Option(help="The algorithm's settings, as JSON.")] = "{}",
+    seed: int = 0,
+    promote: Annotated[str, Option(help="auto, always or never.")] = "auto",
+    read_options: ReadOptions = "{}",
+    url: Url = None,
+) -> None:
+    """Take a file, or a stored dataset, to a live model."""
+    from buycast.cli import reports
+
+    if not (dataset := dataset or (_name_of(file) if file else None)):
+        raise typer.BadParameter("give a FILE, or --dataset to train on one that is stored")
+    reading, settings = json_object(read_options), json_object(options)
+    with connect(url, worker=True, creates=bool(file)) as client:
+        if file:
+            reports.print_receipt(dataset, client.upload(dataset, file, **reading))
+        job = client.submit(
+            model or task,
+            task,
+            dataset,
+            horizon_days=horizon_days,
+            per=per,
+            target=target,
+            positive=positive,
+            top_share=top_share,
+            ignore=ignore,
+            text_column=text_column,
+            algorithm=algorithm,
+            options=settings,
+            seed=seed,
+            promote=promote,
+        )
+        try:
+            version = reports.follow(client, job)
+        except KeyboardInterrupt:
+            client.call("POST", f"/v1/jobs/{job['id']}/cancel")
+            raise
+        reports.print_version(version)
+        reports.print_next_steps(version, version["example"], url)
+
+
+def promote(model: str, version: int, url: Url = None) -> None:
+    """Make a version live, or roll back to it."""
+    with connect(url) as client:
+        print(f"Version {client.promote(model, version)['live_version']} of {model} is live")
+
+
+def _name_of(file: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", file.name.partition(".")[0]).strip("_-")[:100] or "data"

@@ -1,0 +1,1 @@
+"""The Open Inference Protocol's REST routes, as an adapter over the same scoring."""

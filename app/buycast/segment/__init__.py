@@ -1,0 +1,1 @@
+"""Segment's tracking calls, so that its client libraries can send events here."""

@@ -1,0 +1,95 @@
+"""Segment's messages as events and links."""
+
+from typing import Any
+
+from buycast.database.engine import Database
+from buycast.datasets.ingestion import store_events
+from buycast.datasets.json_events import event_time, id_field, parse_events
+from buycast.datasets.links import NewLink
+from buycast.errors import BodyTooLarge
+from buycast.reading.vocabulary import event_name, time_limits
+from buycast.times import format_time, now
+from buycast.web.routing import MAX_ROWS
+from buycast_models.errors import DataError
+
+Message = dict[str, Any]
+_VISITOR_FIELDS = {"identify": "anonymousId", "alias": "previousId"}
+
+
+def store_messages(database: Database, dataset: str, messages: list[Any]) -> dict[str, Any]:
+    events: list[Message] = []
+    links, origins, rejected = [], [], []
+    for position, message in enumerate(messages):
+        try:
+            kind = _object(message, "a message").get("type")
+            if kind in ("identify", "alias"):
+                links += _links(message, _VISITOR_FIELDS[kind])
+            elif kind != "group":
+                events += _events(message)
+        except DataError as error:
+            rejected.append({"position": position, "cause": str(error)})
+        origins += [position] * (len(events) - len(origins))
+        if len(events) > MAX_ROWS:
+            raise BodyTooLarge(f"the messages hold more than {MAX_ROWS:,} events; send smaller batches")
+    parsed = parse_events(events)
+    parsed.links += links
+    rejected += [fault | {"position": origins[fault["position"]]} for fault in parsed.rejected]
+    parsed.rejected = sorted(rejected, key=lambda fault: fault["position"])
+    return {"success": True, **store_events(database, dataset, parsed)}
+
+
+def _links(message: Message, visitor_field: str) -> list[NewLink]:
+    visitor, customer = id_field(message, visitor_field), id_field(message, "userId")
+    return (
+        [NewLink(event_time(_timestamp(message), time_limits()), visitor, customer)]
+        if visitor and customer
+        else []
+    )
+
+
+def _events(message: Message) -> list[Message]:
+    name = message.get("type") if message.get("type") in ("page", "screen") else message.get("event")
+    if not isinstance(name, str) or not name.strip():
+        raise DataError("a track call needs an event name, such as Product Viewed")
+    properties = _object(message.get("properties") or {}, "properties")
+    shared = {
+        "customer_id": message.get("userId"),
+        "anonymous_id": message.get("anonymousId"),
+        "timestamp": _timestamp(message),
+        "event": name,
+        "event_id": (message_id := id_field(message, "messageId")),
+        "order_id": properties.get("order_id"),
+        "session_id": properties.get("session_id"),
+    }
+    if event_name(name) not in ("purchase", "refund"):
+        return [shared | _product(properties)]
+    products = properties.get("products")
+    lines = (
+        [_product(_object(product, "a product")) for product in products]
+        if isinstance(products, list)
+        else []
+    )
+    total = next(
+        (properties[key] for key in ("revenue", "total", "value") if properties.get(key) is not None), None
+    )
+    if all(
+        line["price"] is None for line in lines
+    ):  # the order's total is then all that is known of its value
+        lines = lines or [_product(properties)]
+        lines[0]["amount"] = total
+    return [shared | line | {"event_id": message_id and f"{message_id}/{n}"} for n, line in enumerate(lines)]
+
+
+def _product(properties: Message) -> Message:
+    same_names = {name: properties.get(name) for name in ("category", "brand", "price", "quantity")}
+    return same_names | {"item_id": properties.get("product_id") or properties.get("sku")}
+
+
+def _timestamp(message: Message) -> Any:
+    return message.get("timestamp") or message.get("originalTimestamp") or format_time(now())
+
+
+def _object(value: Any, what: str) -> Message:
+    if not isinstance(value, dict):
+        raise DataError(f"{what} must be a JSON object")
+    return value

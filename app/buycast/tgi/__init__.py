@@ -1,0 +1,1 @@
+"""The target group index of a dataset's customers or audiences."""

@@ -1,0 +1,89 @@
+import json
+import subprocess
+
+import polars as pl
+
+from buycast.cli.demo import MODELS
+from buycast_models.tasks import TASK_NAMES
+from tests.servers import BUYCAST, Server, environment, eventually, free_port
+
+
+def buycast(folder, *arguments, status=0, **settings):
+    env = environment(folder / "data", **settings)
+    done = subprocess.run(
+        [BUYCAST, *map(str, arguments)], env=env, cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr if status else done.stdout
+
+
+def test_one_command_takes_a_file_to_a_live_model_without_a_server(tmp_path, shop):
+    shop.write_csv(tmp_path / "My orders.csv")
+    printed = buycast(
+        tmp_path, "train", "My orders.csv", "--task", "repeat_purchase", "--horizon-days", 30, api_key=None
+    )
+    assert "Version 1 of repeat_purchase is live: roc_auc 0." in printed
+    (suggested,) = (line.split()[1:] for line in printed.splitlines() if line.startswith("  buycast "))
+    buycast(tmp_path, *suggested)
+    best = pl.read_csv(tmp_path / "top.csv").row(0, named=True)
+    score = json.loads(buycast(tmp_path, "score", "repeat_purchase", best["customer_id"], "--reasons", 1))
+    assert best["reason_1"].startswith(score["reasons"][0]["text"])
+
+
+def test_commands_reach_a_running_server(server, repeat, tmp_path):
+    url = ("--url", server.url)
+    key = buycast(tmp_path, "keys", "create", "till", "--scope", "score", *url).strip()
+    assert buycast(tmp_path, "export", "repeat", "--top", 2, *url, api_key=key).count("\n") == 3
+    assert "admin scope" in buycast(tmp_path, "promote", "repeat", 1, *url, api_key=key, status=1)
+    assert "is live" in buycast(tmp_path, "promote", "repeat", 1, *url)
+    buycast(
+        tmp_path, "keys", "revoke", buycast(tmp_path, "keys", "list", *url).splitlines()[-1].split()[0], *url
+    )
+    assert "revoked" in buycast(tmp_path, "score", "repeat", "1", *url, api_key=key, status=1)
+    assert "--port" in buycast(tmp_path, "serve", "--port", server.url.rpartition(":")[2], status=1)
+
+
+def test_mistakes_get_one_line(tmp_path):
+    assert "no data folder" in buycast(tmp_path, "score", "repeat", "1", status=1)
+    assert "no answer" in buycast(
+        tmp_path, "keys", "list", "--url", f"http://127.0.0.1:{free_port()}", status=1
+    )
+    assert "BUYCAST_API_PROCESSES" in buycast(tmp_path, "serve", api_processes="many", status=1)
+
+
+def test_the_demo_trains_every_task_and_the_api_docs_examples_run_on_it(tmp_path):
+    with Server(tmp_path / "data", arguments=("demo",)) as demo:
+        eventually(lambda: "is ready" in demo.log or "stopped" in demo.log, 600)
+        versions = {name: demo.get(f"/v1/models/{name}/versions/1") for name in MODELS}
+        assert {version["task"] for version in versions.values()} == set(TASK_NAMES)
+        assert len(versions["power"]["inputs"]) == 24
+        for name, version in versions.items():
+            assert "label" in demo.score(name, [version["example"]], reasons=2)[0]
+        assert run_examples(demo) > 30
+
+
+def run_examples(demo):
+    """Call each route as "Try it out" would, in the order of the page, and count them."""
+    document, ids = demo.get("/openapi.json"), {}
+    routes = [
+        (path, *operation) for path, methods in document["paths"].items() for operation in methods.items()
+    ]
+    for path, method, operation in routes:
+        given = {
+            p["name"]: p["schema"]["examples"][0] for p in operation.get("parameters", []) if p["required"]
+        }
+        if "id" in given:  # no example can know an id
+            given["id"] = ids[path.split("/")[2]]
+        content, body = operation.get("requestBody", {}).get("content", {}), {}
+        if "application/json" in content:
+            schema = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            body = {"json": document["components"]["schemas"][schema]["examples"][0]}
+        elif content:
+            body = {"files": {"file": "customer_id,timestamp\n1,2025-01-01\n"}}
+        reply = demo.http.request(method, path.format(**given), **body)
+        is_absent = method == "delete" and path.startswith("/v1/models") and reply.status_code == 404
+        assert reply.is_success or is_absent, (method, path, reply.text)
+        if reply.status_code in (201, 202):
+            ids["keys" if path == "/v1/keys" else "jobs"] = reply.json()["id"]
+    return len(routes)
