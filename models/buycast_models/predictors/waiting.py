@@ -8,8 +8,8 @@ from buycast_models.features.visit_columns import IDLE
 from buycast_models.predictors.base import Predictor
 
 # Waits in seconds, evenly spaced in log(1 + wait) from none to a month. The end of a visit is one of them.
-_SPACING = float(np.log1p(VISIT_GAP / SECOND)) / 16
-WAITS = np.expm1(_SPACING * np.arange(33)).round(3)
+_SPACING = float(np.log1p(VISIT_GAP / SECOND)) / 32
+WAITS = np.expm1(_SPACING * np.arange(65)).round(3)
 
 
 @stored("waiting")

@@ -117,13 +117,13 @@ def test_a_calibrated_forecast_stays_calibrated_after_a_wait(model, waited):
         Examples(steps.features(model.features), steps.y, np.ones(len(steps)))
     )
     predictor = fit_waiting(chain, steps, log.summary.last_time)
-    histories = histories_of(funnel(seed=1))
+    histories = steps.histories  # the same events, so that sampling noise plays no part
     time = histories.events["time"]
     wait = np.append(np.where(np.diff(histories.owners) == 0, np.diff(time), np.inf), np.inf)
     silent = wait > waited * SECOND
     x = model.features.of(Subjects(histories, histories.owners[silent], time[silent] + waited * SECOND))
     left = wait[silent] > waited * SECOND + VISIT_GAP
-    assert softmax(predictor.margin(x))[:, LEAVE].mean() == pytest.approx(left.mean(), abs=0.04)
+    assert softmax(predictor.margin(x))[:, LEAVE].mean() == pytest.approx(left.mean(), abs=0.015)
 
 
 def test_a_visitor_without_events_is_scored_as_new(model):
