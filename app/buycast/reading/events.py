@@ -43,6 +43,8 @@ class EventReader:
         self._unused = found.keys() - self.columns.keys()
 
         self.times = Times(self.columns["timestamp"], self._cells, options.timezone, options.day_first)
+        for chunk in self._first:
+            self._check_times(chunk["timestamp"].drop_nulls().head(1000))
         numbers = {
             field: self.columns[field] for field in (*NUMBER_FIELDS, "discount") if field in self.columns
         }
@@ -89,6 +91,13 @@ class EventReader:
         vague = name_key(column) in ("type", "transactiontype")
         if vague and "event" not in self.options.columns and not self.meanings:
             del self.columns["event"]
+
+    def _check_times(self, text: pl.Series) -> None:
+        if len(text) >= 5 and not self.times.read(text).count():
+            raise DataError(
+                f"column {self.columns['timestamp']!r} holds no times, but values like {text[0][:40]!r}; "
+                'write times as 2025-01-31 14:30, name another column in `columns`, or set `kind` to "table"'
+            )
 
     def _event_names(self, values: pl.Series) -> pl.Series:
         names = [self.meanings.get(_event_key(value)) or event_name(_whole(value)) for value in values]

@@ -54,7 +54,7 @@ def _frame(lines: pl.Series, first: int, positions: dict[str, int], limits: Limi
 
 def _cells(text: str, depth: int) -> dict[str, str | None] | None:
     try:
-        value = _decode(text.rstrip(", "))
+        value = _decode(text)
         cells = dict(_flatten(value, "", depth)) if isinstance(value, dict) else None
         if cells and "\\u" in text:
             "".join([*cells, *filter(None, cells.values())]).encode()  # an escape may be half a character

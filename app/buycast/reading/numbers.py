@@ -42,8 +42,13 @@ def _bare(text: pl.Series) -> pl.Series:
     )
 
 
+def all_plain(text: pl.Series) -> bool:
+    """Whether there are only bare numbers, which most columns have and which need no cleaning."""
+    return text.str.contains(_PLAIN).all()
+
+
 def looks_numeric(text: pl.Series) -> pl.Series:
-    bare = text if text.str.contains(_PLAIN).all() else _bare(text)
+    bare = _bare(text)
     return bare.str.contains(_POINT) | bare.str.contains(_COMMA)
 
 
@@ -68,7 +73,7 @@ class Numbers:
         """A column as `finish` makes it from plain numbers. A gap is null, and any other text is "nan"."""
 
         def convert(distinct: pl.Series) -> pl.Series:
-            if distinct.str.contains(_PLAIN).all() and not distinct.str.contains(_EITHER).any():
+            if all_plain(distinct) and not distinct.str.contains(_EITHER).any():
                 return finish(distinct)
             bare = _bare(present(distinct))
             either = bare.str.contains(_EITHER)

@@ -7,7 +7,7 @@ from itertools import chain
 import polars as pl
 
 from buycast.reading.layouts import chosen_columns, refuse_repeats
-from buycast.reading.numbers import Numbers, looks_numeric, present
+from buycast.reading.numbers import Numbers, all_plain, looks_numeric, present
 from buycast.reading.options import ReadOptions
 from buycast.reading.source import CAUSE, LINE, Chunks, Source, cell, per_distinct, reject, trimmed
 from buycast.reading.vocabulary import customer_column, name_key
@@ -59,17 +59,17 @@ class TableReader:
         faulty = [rows for rows in strays.values() if rows is not None]
         if faulty:
             sample = sample.filter(~pl.any_horizontal(faulty))
-        return {name: _type(present(sample[name]).unique().drop_nulls()) for name in self.names}
+        return {name: _type(sample[name]) for name in self.names}
 
     def _strays(self, text: pl.Series) -> pl.Series | None:
         name = self.names[text.name]
-        if name_key(name).endswith(_ID_ENDINGS) or customer_column([name]):
+        if name_key(name).endswith(_ID_ENDINGS) or customer_column([name]) or all_plain(text):
             return None
         text = present(text)
         numeric = per_distinct(text, _numeric)
         strays = ~numeric.fill_null(True)
         if 0 < strays.sum() <= max(1, text.count() // 100) and text.filter(numeric).n_unique() >= 10:
-            return None if _type(text.filter(numeric).unique()) == TEXT else strays
+            return None if _type(text.filter(numeric)) == TEXT else strays
         return None
 
     def _convert(self, chunk: pl.DataFrame) -> pl.DataFrame:
@@ -111,13 +111,15 @@ def _numeric(text: pl.Series) -> pl.Series:
     return looks_numeric(text) | text.str.contains(_FAULTY_NUMBER)
 
 
-def _type(distinct: pl.Series) -> str:
-    if distinct.is_empty():
+def _type(text: pl.Series) -> str:
+    is_plain = all_plain(text)
+    values = (text if is_plain else present(text.unique())).drop_nulls()
+    holds_ids = values.str.contains("^0[0-9]+$").any() or values.str.contains("^[0-9]{16,}$").all()
+    if values.is_empty() or holds_ids:
         return TEXT
-    if distinct.str.to_lowercase().is_in(["true", "false"]).all():
-        return BOOLEAN
-    is_id = distinct.str.contains(r"^0\d+$").any() or distinct.str.contains(r"^\d{16,}$").all()
-    return NUMBER if not is_id and _numeric(distinct).all() else TEXT
+    if is_plain or _numeric(values).all():
+        return NUMBER
+    return BOOLEAN if values.str.to_lowercase().is_in(["true", "false"]).all() else TEXT
 
 
 def _slips(text: pl.Series) -> dict[str, str]:
@@ -138,7 +140,8 @@ def _slips(text: pl.Series) -> dict[str, str]:
 def _respell(plain: pl.Series) -> pl.Series:
     """The shortest spelling of each number. A whole one keeps all its digits."""
     number = pl.lit(plain.cast(pl.Float64, strict=False))
-    whole = plain.str.extract(r"^(-?[1-9]\d*)(?:\.0*)?$")
+    digits = plain.str.strip_suffix(".0")
+    whole = pl.when((number.abs() >= 1e15) & digits.str.contains("^-?[1-9][0-9]*$")).then(digits)
     shortest = pl.when(number == 0).then(pl.lit("0")).otherwise(number.cast(pl.String).str.strip_suffix(".0"))
     spelled = (
         pl.when(number.abs() >= LARGEST_NUMBER).then(pl.lit("nan")).otherwise(pl.coalesce(whole, shortest))

@@ -104,3 +104,8 @@ def test_unknown_zones_and_encodings_are_refused(options):
 def test_written_times_are_read_back(moments, spelling):
     found = times([moment.strftime(spelling) for moment in moments], day_first=True)
     assert found == [moment.replace(tzinfo=UTC) for moment in moments]
+
+
+def test_a_column_without_any_time_is_refused_with_the_ways_out():
+    with pytest.raises(DataError, match=r"holds no times.*`columns`.*`kind`"):
+        times(["12", "40", "7", "300", "25"])
