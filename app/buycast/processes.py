@@ -25,13 +25,13 @@ class Companion:
     """A child process that is started again whenever it dies."""
 
     def __init__(self, target: str, *arguments: object) -> None:
-        self._call = (target, *arguments)
-        self._process = start_child(*self._call)
+        self._target, self._arguments = target, arguments
+        self._process = start_child(target, *arguments)
 
     def revive(self) -> None:
         if not self._process.is_alive():
-            event("restarting a process", target=self._call[0], exit_code=self._process.exitcode)
-            self._process = start_child(*self._call)
+            event("restarting a process", target=self._target, exit_code=self._process.exitcode)
+            self._process = start_child(self._target, *self._arguments)
 
     def ask_to_stop(self) -> None:
         self._process.terminate()

@@ -10,6 +10,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from buycast.database.raw import Raw, raw_for
 
+Row = sa.Row[*tuple[Any, ...]]
+
 # SQLite has one writer at a time, and a large import holds that place while it commits.
 _WRITE_WAIT_SECONDS = 60
 _SQLITE_PRAGMAS = (
@@ -59,11 +61,11 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    def all(self, statement: sa.Executable) -> list[sa.Row[Any]]:
+    def all(self, statement: sa.Executable) -> list[Row]:
         with self.engine.connect() as connection:
             return list(connection.execute(statement))
 
-    def first(self, statement: sa.Executable) -> sa.Row[Any] | None:
+    def first(self, statement: sa.Executable) -> Row | None:
         return next(iter(self.all(statement)), None)
 
     def rows(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:

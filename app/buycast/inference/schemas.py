@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, Field, InstanceOf, WithJsonSchema
 
@@ -35,7 +35,7 @@ class InferenceRequest(BaseModel, json_schema_extra={"examples": [_EXAMPLE]}):
     outputs: list[RequestedOutput] | None = Field(None, max_length=2000)
     parameters: Parameters | None = None
 
-    decode = staticmethod(decode_request)
+    decode: ClassVar = staticmethod(decode_request)
 
 
 class InferenceReply(BaseModel, protected_namespaces=()):

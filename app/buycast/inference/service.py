@@ -45,9 +45,7 @@ async def infer(call: Call, name: str, number: int | None, request: InferenceReq
     version = await call.service.version(name, number)
     columns = {tensor.name: _flat(tensor) for tensor in request.inputs}
     if len(columns) == 1 and prod(request.inputs[0].shape[1:]) > 1:
-        columns = _matrix_columns(
-            request.inputs[0], *columns.values(), list(describe_inputs(version.model)["inputs"])
-        )
+        columns = _matrix_columns(request.inputs[0], list(describe_inputs(version.model)["inputs"]))
     sizes = {len(column) for column in columns.values()}
     if len(sizes) > 1 or not 0 < max(sizes) <= MAX_ROWS:
         raise DataError(
@@ -76,11 +74,12 @@ def _flat(tensor: Tensor) -> list[Any]:
     return data
 
 
-def _matrix_columns(tensor: Tensor, data: list[Any], fields: list[str]) -> dict[str, list[Any]]:
+def _matrix_columns(tensor: Tensor, fields: list[str]) -> dict[str, list[Any]]:
     if tensor.shape[1] != len(fields):
         raise DataError(
             f"the matrix has {tensor.shape[1]} columns; it needs {len(fields)}: {', '.join(fields[:50])}"
         )
+    data = _flat(tensor)
     return {field: data[n :: len(fields)] for n, field in enumerate(fields)}
 
 

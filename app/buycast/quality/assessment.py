@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from buycast.database.engine import Database, upsert
+from buycast.database.engine import Database, Row, upsert
 from buycast.datasets.event_reads import event_log
 from buycast.datasets.service import StoredDataset, list_datasets
 from buycast.datasets.table_store import read_table
@@ -44,7 +44,7 @@ def assess(database: Database, job: Job, attempt: Attempt, progress: Progress) -
         attempt.succeed(connection)
 
 
-def _measure(database: Database, version: sa.Row[Any], dataset: StoredDataset) -> dict[str, Any]:
+def _measure(database: Database, version: Row, dataset: StoredDataset) -> dict[str, Any]:
     model, spec = load_model(database, version.checksum), TrainRequest.model_validate(version.request)
     if isinstance(model, RowModel) != (dataset.kind == "table"):
         return {}

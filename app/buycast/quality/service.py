@@ -1,9 +1,8 @@
 from contextlib import suppress
-from typing import Any
 
 import sqlalchemy as sa
 
-from buycast.database.engine import Database
+from buycast.database.engine import Database, Row
 from buycast.datasets.service import StoredDataset, list_datasets
 from buycast.errors import Busy
 from buycast.jobs.schemas import Job
@@ -25,15 +24,15 @@ _ONCE_LIVE = (
 )
 
 
-def once_live(database: Database, model: str) -> list[sa.Row[Any]]:
+def once_live(database: Database, model: str) -> list[Row]:
     return database.all(_ONCE_LIVE.where(versions.c.model == model))
 
 
-def horizon_of(version: sa.Row[Any]) -> int:
+def horizon_of(version: Row) -> int:
     return round((version.request["horizon_days"] or 0) * DAY)
 
 
-def needs_assessing(version: sa.Row[Any], dataset: StoredDataset | None) -> bool:
+def needs_assessing(version: Row, dataset: StoredDataset | None) -> bool:
     """The live version whenever data is new, and an earlier one until its own horizon has been measured."""
     if dataset is None or not dataset.is_newer_than(version.assessed_to or version.live_from):
         return False
@@ -67,6 +66,6 @@ def submit_due_assessments(database: Database, settings: Settings) -> None:
             submit(database, settings, "assess", model, {})
 
 
-def _due(version: sa.Row[Any]) -> int | None:
+def _due(version: Row) -> int | None:
     went_live = version.live_from["newest_event"]
     return None if went_live is None else went_live + horizon_of(version)

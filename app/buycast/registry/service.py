@@ -2,7 +2,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from buycast.database.engine import Database
+from buycast.database.engine import Database, Row
 from buycast.database.revision import catalog_change
 from buycast.datasets.service import StoredDataset
 from buycast.datasets.tables import datasets
@@ -33,7 +33,7 @@ def list_models(database: Database) -> list[Model]:
     return [Model(**row._mapping, versions=live.get(row.name, [])) for row in rows]
 
 
-def model_row(database: Database, name: str) -> sa.Row[Any]:
+def model_row(database: Database, name: str) -> Row:
     row = database.first(sa.select(models).where(models.c.name == name))
     if row is None:
         raise missing_model(name)
@@ -45,14 +45,14 @@ def get_model(database: Database, name: str) -> Model:
     return Model(**model_row(database, name)._mapping, versions=summaries)
 
 
-def version_row(database: Database, name: str, number: int) -> sa.Row[Any]:
+def version_row(database: Database, name: str, number: int) -> Row:
     row = database.first(VERSIONS.where(versions.c.model == name, versions.c.number == number))
     if row is None:
         raise missing_version(name, number)
     return row
 
 
-def live_row(database: Database, name: str) -> sa.Row[Any] | None:
+def live_row(database: Database, name: str) -> Row | None:
     return database.first(LIVE_VERSIONS.where(versions.c.model == name))
 
 
@@ -95,7 +95,7 @@ def delete_model(database: Database, name: str) -> None:
         delete_unused_blobs(connection)
 
 
-def _fields(row: sa.Row[Any]) -> dict[str, Any]:
+def _fields(row: Row) -> dict[str, Any]:
     asked = {name: row.request[name] for name in ("task", "algorithm", "dataset", "seed")}
     headline = task_named(row.request["task"]).headline
     return {
@@ -108,7 +108,7 @@ def _fields(row: sa.Row[Any]) -> dict[str, Any]:
     }
 
 
-def _summary(row: sa.Row[Any]) -> VersionSummary:
+def _summary(row: Row) -> VersionSummary:
     """Without the curves, which make a long list heavy."""
     fields = _fields(row)
     for part in ("metrics", "baseline"):

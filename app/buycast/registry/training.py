@@ -2,11 +2,10 @@
 
 from dataclasses import fields
 from importlib import import_module
-from typing import Any
 
 import sqlalchemy as sa
 
-from buycast.database.engine import Database, upsert
+from buycast.database.engine import Database, Row, upsert
 from buycast.database.revision import catalog_change
 from buycast.datasets.contents import training_data
 from buycast.datasets.service import get_dataset
@@ -40,12 +39,12 @@ def train(database: Database, job: Job, attempt: Attempt, progress: Progress) ->
     report = {field.name: getattr(trained, field.name) for field in fields(trained) if field.name != "model"}
     new = gate.Contender(job.request, report | describe_inputs(trained.model), dataset.watermark)
 
-    def judge(live: sa.Row[Any]) -> gate.Metrics | None:
+    def judge(live: Row) -> gate.Metrics | None:
         window = trained.validation
         spec = request.model_copy(update={"horizon_days": window.get("horizon_days")})
         return trainer.judge(load_model(database, live.checksum), spec, data, window["as_of"])
 
-    def promotion_over(live: sa.Row[Any] | None) -> Promotion:
+    def promotion_over(live: Row | None) -> Promotion:
         if request.promote != "auto":
             return Promotion(
                 promoted=request.promote == "always", reason=f"the job asked for promote: {request.promote}"

@@ -18,7 +18,8 @@ _VISITOR_FIELDS = {"identify": "anonymousId", "alias": "previousId"}
 
 def store_messages(database: Database, dataset: str, messages: list[Any]) -> dict[str, Any]:
     events: list[Message] = []
-    links, origins, rejected = [], [], []
+    origins: list[int] = []
+    links, rejected = [], []
     for position, message in enumerate(messages):
         try:
             kind = _object(message, "a message").get("type")
