@@ -14,7 +14,8 @@ def fit_logistic(examples: Examples, penalty: float = 10.0) -> Fitted:
     fill = np.nansum(x, axis=0) / np.maximum(present.sum(axis=0), 1)
     x = np.where(present, x, fill)
     low, high = x.min(axis=0), x.max(axis=0)
-    scale = np.where(high > low, x.std(axis=0), 1.0)
+    spread = x.std(axis=0)
+    scale = np.where((high > low) & (spread > 0), spread, 1.0)
     x -= fill
     x /= scale
     solver = "newton-cholesky" if x.shape[1] <= 300 and examples.y.max() <= 1 else "lbfgs"

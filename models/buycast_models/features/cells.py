@@ -31,8 +31,9 @@ def level_key(value: object) -> str:
     """
     if value is None:
         return ""
-    key = str(value).strip().casefold() if isinstance(value, str | int | float) else "nan"
-    if key == "nan" or (isinstance(value, float) and math.isinf(value)):
+    usable = math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int)
+    if not usable or value == "NaN":
         raise DataError("send text, a finite number, true or false, or null for a gap")
+    key = str(value).strip().casefold()
     decimal = "." in key and _DECIMAL.fullmatch(key)
     return f"{decimal[1]}.{decimal[2]}".removesuffix(".") if decimal else key

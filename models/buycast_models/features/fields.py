@@ -118,7 +118,7 @@ class Fields:
         numbers = np.empty((len(rows), len(self.numbers)))
         values = list(numbers_of(rows))
         if not _fill_quickly(numbers, values):
-            numbers.flat = [field.read(value) for field, value in zip(cycle(self.numbers), values)]
+            numbers.flat[:] = [field.read(value) for field, value in zip(cycle(self.numbers), values)]
         codes = np.empty((len(rows), len(lookups)), np.int64)
         struct.pack_into(f"{codes.size}q", codes.data, 0, *map(getitem, cycle(lookups), levels_of(rows)))
         return numbers, codes

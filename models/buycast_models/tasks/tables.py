@@ -42,6 +42,9 @@ def _prepare(spec: Spec, table: TableSummary) -> Spec:
         raise DataError(
             f"no column is left to predict {target!r} from; add columns to the table, or ignore fewer"
         )
+    # Polars reads such a name as a pattern.
+    if patterns := [name for name in table.columns if name.startswith("^") and name.endswith("$")]:
+        raise DataError(f"the name of column {patterns[0]!r} starts with ^ and ends with $; rename it")
     if table.rows < LEAST_ROWS:
         raise DataError(f"the table has {table.rows} rows and training needs {LEAST_ROWS}; upload more")
     return spec.model_copy(update={"target": target, "ignore": ignore, "horizon_days": None})

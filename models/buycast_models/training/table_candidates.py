@@ -11,11 +11,11 @@ from buycast_models.algorithms.boosting import fit_boosting
 from buycast_models.algorithms.candidates import estimator_candidate
 from buycast_models.algorithms.logistic import fit_logistic
 from buycast_models.algorithms.rank_forest import fit_rank_forest
+from buycast_models.algorithms.svm.sampling import sample
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Candidate, Fitted
 from buycast_models.tasks.spec import Spec
 from buycast_models.tasks.svm_options import CS_SVM, CS_SVM_BAGGING
-from buycast_models.training.table_rows import thinned
 
 _WIDEST_CURVES = 250
 _KERNEL_ROWS, _KERNEL_COLUMNS = 1500, 100
@@ -57,7 +57,7 @@ def auto_candidates(rows: int, width: int, spec: Spec) -> tuple[list[Candidate],
 
 
 def _boosting(rows: int, width: int, seed: int, deep: bool) -> Callable[[Examples], Fitted]:
-    # More rows bear more trees and longer steps.
+    # More rows bear more and larger trees.
     growth = float(np.clip(rows / 6000, 1, 64)) ** (1 / 6)
     common = {
         "num_boost_round": round(200 * growth),
@@ -66,7 +66,7 @@ def _boosting(rows: int, width: int, seed: int, deep: bool) -> Callable[[Example
     }
     if deep:
         own = {
-            "learning_rate": 0.03 * growth**2,
+            "learning_rate": 0.03 * growth,
             "num_leaves": 32 if rows < 100_000 else 64,
             "min_child_samples": int(np.clip(rows / 150, 3, 50)),
             "lambda_l2": 3,
@@ -75,16 +75,16 @@ def _boosting(rows: int, width: int, seed: int, deep: bool) -> Callable[[Example
         }
     else:
         own = {
-            "learning_rate": 0.025 * growth,
-            "num_leaves": 16,
+            "learning_rate": 0.04,
+            "num_leaves": round(4 * growth),
             "min_child_samples": int(np.clip(rows / 50, 2, 30) * growth**2),
-            "lambda_l2": 1,
-            "bagging_fraction": 0.5,
+            "lambda_l2": 10,
+            "bagging_fraction": 0.6,
             "feature_fraction": min(1, max(0.3, 100 / width)),
-            "feature_fraction_bynode": 0.4,
+            "feature_fraction_bynode": 0.5,
         }
     return partial(fit_boosting, seed=seed, **common, **own)
 
 
 def _on_sample(fit: Callable[[Examples], Fitted], limit: int, seed: int, examples: Examples) -> Fitted:
-    return fit(thinned(examples, limit, seed))
+    return fit(sample(examples, limit, seed))

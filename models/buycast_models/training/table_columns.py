@@ -63,7 +63,8 @@ def read_columns(frame: pl.DataFrame, ignore: list[str]) -> Columns:
         else:
             found.identifiers.append(column.name)
             found.left_out[column.name] = ROW if is_row_key(column.name) else "its values do not repeat"
-    found.customer = max(people or found.identifiers, default=None, key=lambda name: _rank(frame[name]))
+    varied = [name for name in people or found.identifiers if frame[name].drop_nulls().n_unique() > 1]
+    found.customer = max(varied, default=None, key=lambda name: _rank(frame[name]))
     private = pl.concat([frame[name].drop_nulls() for name in people] or [pl.Series(dtype=pl.String)])
     private = private.filter(as_numbers(private).is_null())
     for name in features:

@@ -7,11 +7,14 @@ import polars as pl
 
 EMAIL = r"[^@\s]+@[^@\s]+\.[^@\s]+"
 _PERSON = "(customer|cust|user|client|buyer|shopper|visitor|member|account|subscriber|person|contact)"
-_KEY = "(id|uid|uuid|guid|key|no|nr|number|ref)"
-_CUSTOMER = re.compile(rf"{_PERSON}( unique| pseudo)? ?{_KEY}|id {_PERSON}|uid|(用户|客户|会员)(id|编号)")
+_KEY = "(id|uid|uuid|guid|key|no|nr|num|number|ref|code|hash)"
+_CUSTOMER = re.compile(
+    rf"{_PERSON}( unique| pseudo)? ?{_KEY}|id {_PERSON}|uid|(anonymous|cookie|household|loyalty) ?id"
+    "|(用户|客户|会员)(id|编号)"
+)
 _CONTACT = re.compile(
     rf"{_PERSON}( ?name)?|.* {_PERSON} ?id|(.* )?(e ?mail|phone|telephone)( address| number| hash)?"
-    r"|(first|last|full|sur) ?name|(ip|street|billing|shipping) address"
+    r"|(first|last|full|sur|billing|shipping)? ?name|(ip|street|billing|shipping) address"
 )
 _ROW = re.compile(r"(row|record) ?(id|no|number)|id|uuid|guid|index|unnamed 0")
 _CODE = re.compile(
@@ -71,7 +74,7 @@ def names_row(cells: pl.Series, numbers: pl.Series) -> bool:
     # Measurements this close together would have repeated by chance; serial numbers do not.
     low, high = np.quantile(values, [0.25, 0.75])
     repeats_expected = (len(values) / 2) ** 2 / (2 * (high - low + 1))
-    return bool(repeats_expected >= 4 or (values.min() >= 1e8 and cells.str.len_bytes().n_unique() == 1))
+    return bool(repeats_expected >= 6 or (values.min() >= 1e8 and cells.str.len_bytes().n_unique() == 1))
 
 
 def _words(name: str) -> str:

@@ -1,25 +1,28 @@
 """What a table's version says beside its metrics: a baseline, a profile and warnings."""
 
+import re
 from typing import Any
 
 import numpy as np
 
+from buycast_models.algorithms.svm.sampling import sample
 from buycast_models.evaluation.examples import Examples, Fold
 from buycast_models.evaluation.single_columns import best_column, column_ranks, strength
 from buycast_models.evaluation.yes_no import ranking_metrics
 from buycast_models.tasks.tables import listed
 from buycast_models.training.table_columns import CUSTOMER, IGNORED, ROW, Columns
 from buycast_models.training.table_encoding import column_groups, column_names
-from buycast_models.training.table_rows import TableRows, thinned
+from buycast_models.training.table_rows import TableRows
 
 _SAMPLE_ROWS = 20_000
 _LEAK_AUC = 0.98
 _FEW = 30
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d")
 
 
 def baseline(rows: TableRows, folds: list[Fold]) -> dict[str, Any]:
     """The best single column of each fold's training rows, measured on its held rows."""
-    best = [best_column(thinned(fold.train, _SAMPLE_ROWS)) for fold in folds]
+    best = [best_column(sample(fold.train, _SAMPLE_ROWS, seed=0)) for fold in folds]
     ranks = np.concatenate([column_ranks(fold, *choice) for fold, choice in zip(folds, best, strict=True)])
     held = Examples.joined([fold.held for fold in folds])
     name = column_names(rows.fields)[np.bincount([choice[0] for choice in best]).argmax()]
@@ -39,9 +42,9 @@ def class_means(rows: TableRows) -> list[dict[str, Any]]:
 
 def warnings(rows: TableRows, examples: Examples, columns: Columns, unlabelled: int) -> list[str]:
     found = []
-    sample = thinned(examples, _SAMPLE_ROWS)
+    drawn = sample(examples, _SAMPLE_ROWS, seed=0)
     for name, places in column_groups(rows.fields).items():
-        if (area := strength(sample, places)) >= _LEAK_AUC:
+        if (area := strength(drawn, places)) >= _LEAK_AUC:
             found.append(
                 f"column {name!r} gives the label away (AUC {area:.3f} on its own); if it is known only "
                 "after the outcome, list it in ignore and train again"
@@ -51,6 +54,8 @@ def warnings(rows: TableRows, examples: Examples, columns: Columns, unlabelled: 
     gaps = zip(rows.fields.numbers, np.isnan(rows.numbers).sum(axis=0).tolist(), strict=True)
     if gappy := [f"{field.name} ({count})" for field, count in gaps if count]:
         found.append(f"values are missing in {listed(gappy)}; they count as gaps, so fill them in if you can")
+    if dates := [field.name for field in rows.fields.categories if _DATE.match(str(field.typical))]:
+        found.append(f"dates count as categories in {listed(dates)}; give days since the date instead")
     if unusable := columns.explain(skipping=(CUSTOMER, IGNORED, ROW)):
         found.append(f"left out of the features: {unusable}")
     if (rarer := np.bincount(rows.y).min()) < _FEW:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from buycast_models.algorithms.svm.sampling import sample
 from buycast_models.errors import DataError
 from buycast_models.evaluation.examples import Examples
 from buycast_models.features.fields import Fields
@@ -50,8 +51,8 @@ def arrange(frame: pl.DataFrame, columns: Columns, y: np.ndarray, seed: int) -> 
     customer = _customers(frame, columns.customer)
     order = np.lexsort((customer, y, *columns.values.values()))
     limit = min(_MOST_ROWS, _MOST_CELLS // (len(fields.numbers) + 2 * len(fields.categories)))
-    picked, weight = sample(y[order], limit, seed)
-    kept = order[picked]
+    drawn = sample(Examples(order, y[order], np.ones(len(y))), limit, seed)
+    kept = drawn.x
 
     def matrix(names: list[str], dtype: type) -> np.ndarray:
         out: np.ndarray = np.empty((len(kept), len(names)), dtype)
@@ -64,26 +65,9 @@ def arrange(frame: pl.DataFrame, columns: Columns, y: np.ndarray, seed: int) -> 
     numbered = np.where(customer[kept] > 0, first[inverse], np.arange(len(kept)))
     numbers = matrix([field.name for field in fields.numbers], np.float64)
     codes = matrix([field.name for field in fields.categories], np.int64)
-    rows = TableRows(fields, numbers, codes, y[kept], weight, numbered)
+    rows = TableRows(fields, numbers, codes, drawn.y, drawn.weight, numbered)
     _require_both_classes(rows)
     return rows
-
-
-def sample(y: np.ndarray, limit: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """At most `limit` positions in rising order, and how many rows each stands for."""
-    counts = np.bincount(y, minlength=2)
-    sizes = np.minimum(counts, np.maximum(limit // 2, limit - counts[::-1]))
-    rng = np.random.default_rng(seed)
-    drawn = [rng.permutation(np.flatnonzero(y == label))[: sizes[label]] for label in (0, 1)]
-    picked = np.sort(np.concatenate(drawn))
-    return picked, (counts / np.maximum(sizes, 1))[y[picked]]
-
-
-def thinned(examples: Examples, limit: int, seed: int = 0) -> Examples:
-    if len(examples) <= limit:
-        return examples
-    picked, weight = sample(examples.y, limit, seed)
-    return Examples(examples.x[picked], examples.y[picked], examples.weight[picked] * weight)
 
 
 def _customers(frame: pl.DataFrame, name: str | None) -> np.ndarray:

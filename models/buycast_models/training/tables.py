@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from buycast_models.algorithms.candidates import estimator_candidate, name_features
+from buycast_models.algorithms.svm.sampling import sample
 from buycast_models.errors import DataError
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Candidate
@@ -24,7 +25,7 @@ from buycast_models.training.table_candidates import auto_candidates
 from buycast_models.training.table_columns import read_columns
 from buycast_models.training.table_encoding import column_groups, column_names, fit_encoding
 from buycast_models.training.table_labels import choose_positive, labels
-from buycast_models.training.table_rows import TableRows, arrange, sample
+from buycast_models.training.table_rows import TableRows, arrange
 from buycast_models.training.table_validation import choose_plan, validate
 
 _REFERENCE_ROWS = 20_000
@@ -80,12 +81,11 @@ def judge(
     y = labels(target, model.positive)
     if y.all() or not y.any():
         return None
-    picked, weight = sample(y, _JUDGED_ROWS, spec.seed)
-    frame = frame.select(find_column(name, frame.columns) for name in model.inputs)[picked]
-    slices = frame.iter_slices(max(1, _CELLS_AT_ONCE // frame.width))
+    drawn = sample(Examples(np.arange(len(y)), y, np.ones(len(y))), _JUDGED_ROWS, spec.seed)
+    slices = frame[drawn.x].iter_slices(max(1, _CELLS_AT_ONCE // frame.width))
     scores = [model.score(piece.to_dicts()) for piece in slices]
     probability, label = (np.concatenate([s[name] for s in scores]) for name in ("probability", "label"))
-    return yes_no_metrics(y[picked], probability, label, weight)
+    return yes_no_metrics(drawn.y, probability, label, drawn.weight)
 
 
 def _labelled(spec: Spec, data: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
