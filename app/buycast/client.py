@@ -1,5 +1,7 @@
 """A client for the HTTP API that takes and returns pandas DataFrames."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -81,7 +83,7 @@ class Client:
         )
         return orjson.loads(reply.content) if reply.content else None
 
-    def upload(self, dataset: str, data: "pd.DataFrame | str | Path | bytes", **options: Any) -> Receipt:
+    def upload(self, dataset: str, data: pd.DataFrame | str | Path | bytes, **options: Any) -> Receipt:
         with _opened(data) as file:
             form = {"options": orjson.dumps(_given(options)).decode()}
             return _checked(
@@ -131,14 +133,14 @@ class Client:
 
     def score(
         self, model: str, rows: Records | None = None, events: Records | None = None, **request: Any
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """A row for each of `rows`, under the same index."""
         import pandas as pd
 
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(self.score_records(model, rows, events, **request), index=index)
 
-    def export(self, model: str, **query: Any) -> "pd.DataFrame":
+    def export(self, model: str, **query: Any) -> pd.DataFrame:
         """Everyone's scores, highest first."""
         import pandas as pd
 
@@ -182,7 +184,7 @@ def _plain(value: Any) -> str:
 
 
 @contextmanager
-def _opened(data: "pd.DataFrame | str | Path | bytes") -> Iterator[BinaryIO]:
+def _opened(data: pd.DataFrame | str | Path | bytes) -> Iterator[BinaryIO]:
     if isinstance(data, str | Path):
         with open(data, "rb") as file:
             yield file
