@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from buycast.database.engine import Database
 from buycast.database.revision import TRUST_SECONDS, current_revision
+from buycast.datasets.intake import Intake
 from buycast.keys.service import scopes_by_digest
 from buycast.scoring.versions import Listing, LoadedVersion, VersionCache, list_versions
 from buycast.settings import Settings
@@ -23,6 +24,7 @@ class Service:
         self.settings, self.database = settings, database
         self.scopes: dict[str, frozenset[str]] = {}
         self.versions = VersionCache(database)
+        self.intake = Intake(database, self.write)
         # Reading a whole dataset takes much memory, so such requests take turns.
         self.bulk = asyncio.Semaphore(2)
         self._revision = -1
@@ -40,6 +42,10 @@ class Service:
     def compute(self, work: Callable[[], T]) -> Awaitable[T]:
         return asyncio.get_running_loop().run_in_executor(self._scorers, work)
 
+    async def compute_if(self, slow: bool, work: Callable[[], T]) -> T:
+        """Quick work costs less on the event loop than handing it to a thread does."""
+        return await self.compute(work) if slow else work()
+
     async def version(self, name: str, number: int | None) -> LoadedVersion:
         if not self.versions.lists(name, number):
             await self.refresh()
@@ -55,9 +61,9 @@ class Service:
         if self.database.is_sqlite and current_revision(self.database) == self._revision:
             self._trusted_until = began + TRUST_SECONDS
             return
-        if self._check is None or self._check.done():
-            self._check, self._check_began = asyncio.create_task(self._catch_up(began)), began
-        await asyncio.wait([self._check], timeout=max(0.0, self._check_began + _PATIENCE_SECONDS - began))
+        # A check that is already under way may have read the database before a change that must count now.
+        if await self._checked() + TRUST_SECONDS <= began:
+            await self._checked()
 
     def start(self) -> None:
         self._adopt(self._read_catalog())
@@ -67,6 +73,15 @@ class Service:
             pool.shutdown()
         self.versions.close()
         self.database.close()
+
+    async def _checked(self) -> float:
+        """Join the check under way, or start one. Say when it began."""
+        now = time.monotonic()
+        if self._check is None or self._check.done():
+            self._check, self._check_began = asyncio.create_task(self._catch_up(now)), now
+        began = self._check_began
+        await asyncio.wait([self._check], timeout=max(0.0, began + _PATIENCE_SECONDS - now))
+        return began
 
     async def _catch_up(self, began: float) -> None:
         try:

@@ -1,4 +1,5 @@
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
@@ -7,7 +8,7 @@ from buycast.database.migrate import open_database
 from buycast.datasets import spool
 from buycast.datasets.compaction import Compactor
 from buycast.datasets.event_reads import event_log
-from buycast.datasets.ingestion import store_events
+from buycast.datasets.event_writes import append_events
 from buycast.datasets.json_events import parse_events
 from buycast.datasets.service import get_dataset
 from buycast.settings import Settings
@@ -55,6 +56,23 @@ def test_an_event_id_is_stored_once_whatever_else_it_says(server):
         1,
         0,
     )
+
+
+def test_requests_sent_at_once_each_get_their_own_receipt(server):
+    name = unique("rush")
+    batches = [
+        [{"customer_id": n, "timestamp": "2024-03-01", "event_id": f"{n}-{k}"} for k in range(n)]
+        for n in range(1, 21)
+    ]
+    with ThreadPoolExecutor(16) as pool:
+        stored = [
+            receipt["rows_stored"]
+            for receipt in pool.map(lambda batch: server.send_events(name, batch), batches * 2)
+        ]
+    assert [sorted(twice) for twice in zip(stored[:20], stored[20:], strict=True)] == [
+        [0, n] for n in range(1, 21)
+    ]
+    assert server.get(f"/v1/datasets/{name}")["rows"] == 210
 
 
 def test_bad_events_are_reported_by_position_and_the_good_ones_stored(server):
@@ -172,7 +190,7 @@ def test_compaction_joins_chunks_and_changes_no_history(database, shop):
         pl.col("timestamp").dt.to_string("iso:strict"), customer_id=pl.lit("1")
     )
     for event in events.reverse().to_dicts():
-        store_events(database, "live", parse_events([event]))
+        append_events(database, "live", [parse_events([event]).arrival])
     load = event_log(database, get_dataset(database, "live")).partitions[0]
     before = load().events.tobytes()
     assert database.rows("SELECT count(*) FROM event_chunks")[0][0] > 32

@@ -1,6 +1,7 @@
 """The one way that events are stored, from a file or a request."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
@@ -21,36 +22,39 @@ _OVERLAPPING = """
 _CHUNK_COLUMNS = ("dataset_id", "customer", "customer_id", "first_time", "last_time", "events")
 
 
-def append_events(
-    database: Database,
-    name: str,
-    parts: Iterable[Histories],
-    customer_ids: Mapping[int, str],
-    names: Mapping[int, str],
-    links: Sequence[NewLink] = (),
-) -> int:
-    """Store what the dataset does not have yet, all or nothing, and say how many events that was.
+@dataclass
+class Arrival:
+    """The events of one file or request. No customer is in two parts."""
 
-    No customer may be in two parts.
-    """
-    added = EventSummary()
+    parts: Iterable[Histories]
+    customer_ids: Mapping[int, str]
+    names: Mapping[int, str]
+    links: Sequence[NewLink] = ()
+
+
+def append_events(database: Database, name: str, arrivals: Sequence[Arrival]) -> list[int]:
+    """Store what the dataset does not have yet, all or nothing, and count each arrival's new events."""
     with writing(database, name, "events") as (connection, dataset):
-        driver = raw(connection)
-        for part in parts:
-            fresh = without_stored(driver, dataset.id, part)
-            if len(fresh):
-                insert_chunks(driver, dataset.id, fresh, customer_ids)
-                driver.insert(
-                    tables.event_ids, ("dataset_id", "code"), zip(repeat(dataset.id), event_ids(fresh))
-                )
-                added += EventSummary.of(fresh.events)
-        if added.rows:
-            _store_names(driver, dataset.id, names)
-        linked = store_links(connection, dataset.id, links)
-        if added.rows or linked:
-            summary = summary_columns(dataset.event_summary + added)
-            record_change(connection, dataset, has_links=dataset.has_links or linked, **summary)
-    return added.rows
+        added = [_append(raw(connection), dataset.id, arrival) for arrival in arrivals]
+        linked = store_links(connection, dataset.id, [link for arrival in arrivals for link in arrival.links])
+        if linked or any(summary.rows for summary in added):
+            columns = summary_columns(sum(added, dataset.event_summary))
+            record_change(connection, dataset, has_links=dataset.has_links or linked, **columns)
+    return [summary.rows for summary in added]
+
+
+def _append(driver: Raw, dataset_id: int, arrival: Arrival) -> EventSummary:
+    added = EventSummary()
+    for part in arrival.parts:
+        fresh = without_stored(driver, dataset_id, part)
+        if len(fresh):
+            _insert_chunks(driver, dataset_id, fresh, arrival.customer_ids)
+            if ids := event_ids(fresh):
+                driver.insert(tables.event_ids, ("dataset_id", "code"), zip(repeat(dataset_id), ids))
+            added += EventSummary.of(fresh.events)
+    if added.rows and arrival.names:
+        _store_names(driver, dataset_id, arrival.names)
+    return added
 
 
 def without_stored(source: Raw | Database, dataset_id: int, new: Histories) -> Histories:
@@ -74,7 +78,7 @@ def event_ids(histories: Histories) -> list[int]:
     return np.sort(codes[codes != 0]).tolist()
 
 
-def insert_chunks(
+def _insert_chunks(
     driver: Raw, dataset_id: int, histories: Histories, customer_ids: Mapping[int, str]
 ) -> None:
     customers, times = histories.customers.tolist(), histories.events["time"]

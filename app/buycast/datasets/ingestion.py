@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from buycast.database.engine import Database, upsert
-from buycast.datasets.event_writes import append_events
 from buycast.datasets.json_events import ParsedEvents, event_time
 from buycast.datasets.links import NewLink, store_links
 from buycast.datasets.schemas import Item, VisitorLink
@@ -13,18 +12,17 @@ from buycast.datasets.service import record_change, writing
 from buycast.datasets.tables import items
 from buycast.reading.vocabulary import time_limits
 from buycast.times import now
+from buycast.web.routing import Call
 from buycast_models.ids import code_of
 
 _REJECTIONS_SHOWN = 100
 
 
-def store_events(database: Database, name: str, parsed: ParsedEvents) -> dict[str, Any]:
+async def store_events(call: Call, name: str, parsed: ParsedEvents) -> dict[str, Any]:
     """Store the good events, and answer a receipt once they are durable."""
     good, stored = len(parsed.histories.events), 0
     if good or parsed.links:
-        stored = append_events(
-            database, name, [parsed.histories], parsed.customer_ids, parsed.names, parsed.links
-        )
+        stored = await call.service.intake.store(name, parsed.arrival)
     causes = Counter(rejection["cause"] for rejection in parsed.rejected)
     return {
         "dataset": name,

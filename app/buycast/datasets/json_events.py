@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from buycast.datasets.event_writes import Arrival
 from buycast.datasets.links import NewLink
-from buycast.reading.vocabulary import event_name, time_limits
+from buycast.reading.vocabulary import LARGEST_NUMBER, event_name, time_limits
 from buycast.times import format_time, parse_time
 from buycast_models.errors import DataError
 from buycast_models.events.histories import Histories
 from buycast_models.events.records import EVENT, ID_FIELDS, NAMED_FIELDS, NUMBER_FIELDS, complete, kind_of
-from buycast_models.ids import canonical_id, code_of
+from buycast_models.ids import MAX_ID_LENGTH, canonical_id, code_of
 
-_LARGEST_NUMBER = 1e12
+# This many are parsed in about a millisecond.
+QUICK_EVENTS = 200
 _FIELDS = frozenset({"customer_id", "anonymous_id", "timestamp", "event", *ID_FIELDS, *NUMBER_FIELDS})
 _FIELD_LIST = ", ".join(sorted(_FIELDS))
 
@@ -27,6 +29,10 @@ class ParsedEvents:
     names: dict[int, str] = field(default_factory=dict)
     links: list[NewLink] = field(default_factory=list)
     rejected: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def arrival(self) -> Arrival:
+        return Arrival([self.histories], self.customer_ids, self.names, self.links)
 
 
 def parse_events(events: Sequence[Any]) -> ParsedEvents:
@@ -74,8 +80,10 @@ def _parse(event: Any, limits: tuple[int, int], parsed: ParsedEvents) -> tuple[i
     record: list[Any] = [time, _kind(event)]
     names = {}
     for name in ID_FIELDS:
-        text = id_field(event, name) if name in event else ""
-        record.append(code := code_of(text))
+        if event.get(name) is None:
+            record.append(0)
+            continue
+        record.append(code := code_of(text := id_field(event, name)))
         if code and name in NAMED_FIELDS:
             names[code] = text
     record += [_number(event[name], name) if name in event else math.nan for name in NUMBER_FIELDS]
@@ -99,7 +107,7 @@ def _kind(event: dict[str, Any]) -> int:
     name = event.get("event")
     if name is not None and not isinstance(name, str):
         raise DataError(f"event is {name!r:.60}; give a name such as view, cart or purchase")
-    return kind_of(event_name(name) if name else "")
+    return kind_of(event_name(name[:MAX_ID_LENGTH]) if name else "")
 
 
 def _number(value: Any, name: str) -> float:
@@ -109,6 +117,6 @@ def _number(value: Any, name: str) -> float:
         number = float(value)
     except (TypeError, ValueError):
         number = math.nan
-    if isinstance(value, bool) or not abs(number) <= _LARGEST_NUMBER:
-        raise DataError(f"{name} is {value!r:.60}; give a number of at most {_LARGEST_NUMBER:g}")
+    if isinstance(value, bool) or not abs(number) <= LARGEST_NUMBER:
+        raise DataError(f"{name} is {value!r:.60}; give a number of at most {LARGEST_NUMBER:g}")
     return number

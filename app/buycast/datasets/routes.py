@@ -1,9 +1,10 @@
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Path, UploadFile
 
 from buycast.datasets import erasure, ingestion, service
-from buycast.datasets.json_events import parse_events
+from buycast.datasets.json_events import QUICK_EVENTS, parse_events
 from buycast.datasets.schemas import (
     Dataset,
     Datasets,
@@ -58,9 +59,10 @@ def preview_file(file: Upload, call: Caller, options: Options = "{}") -> Preview
     openapi_extra=access("ingest", direct=True),
 )
 async def send_events(dataset: ScratchName, body: EventsRequest, call: Caller) -> dict[str, Any]:
-    return await call.service.write(
-        lambda: ingestion.store_events(call.database, dataset, parse_events(body.events))
+    parsed = await call.service.compute_if(
+        len(body.events) > QUICK_EVENTS, partial(parse_events, body.events)
     )
+    return await ingestion.store_events(call, dataset, parsed)
 
 
 @router.post(

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from buycast.database.engine import Database
-from buycast.datasets.event_writes import append_events
+from buycast.datasets.event_writes import Arrival, append_events
 from buycast.datasets.schemas import Preview, Receipt
 from buycast.datasets.spool import Spool
 from buycast.datasets.table_store import append_table
@@ -33,9 +33,8 @@ def import_file(
             spool = Spool(folder)
             for batch in reading.batches():
                 spool.add(encode_frame(batch))
-            stored = spool.rows and append_events(
-                database, name, spool.parts(), spool.customer_ids, spool.names
-            )
+            arrival = Arrival(spool.parts(), spool.customer_ids, spool.names)
+            stored = spool.rows and append_events(database, name, [arrival])[0]
     if not reading.rows_read:
         raise DataError("the file has a header but no rows; export it again with its rows")
     duplicate = reading.rows_read - reading.rows_rejected - stored

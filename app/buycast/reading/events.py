@@ -13,12 +13,18 @@ from buycast.reading.options import ReadOptions
 from buycast.reading.orders import REFUNDED, Orders, repeats_order_total, void_causes, with_line_ids
 from buycast.reading.source import CAUSE, LINE, Chunks, Source, per_distinct, reject, trimmed
 from buycast.reading.times import CLOCK, Times
-from buycast.reading.vocabulary import ORDER_TOTALS, event_name, find_named, name_key, time_limits
+from buycast.reading.vocabulary import (
+    LARGEST_NUMBER,
+    ORDER_TOTALS,
+    event_name,
+    find_named,
+    name_key,
+    time_limits,
+)
 from buycast_models.errors import DataError
 from buycast_models.events.records import ID_FIELDS, KIND_NAMES, NUMBER_FIELDS
 
 FIELDS = ("customer_id", "timestamp", "event", *ID_FIELDS, *NUMBER_FIELDS)
-LARGEST_NUMBER = 1e12
 _CODE = r"^-?\d+$"
 
 

@@ -45,6 +45,7 @@ _EVENT_SPELLINGS = {
         placedorder orderplaced checkoutcompleted ecommercepurchase""",
     "refund": "refunded return returned orderrefunded refundedorder",
 }
+LARGEST_NUMBER = 1e12
 _EARLIEST = int(datetime(1980, 1, 1, tzinfo=UTC).timestamp()) * SECOND
 
 
@@ -62,7 +63,7 @@ _EVENTS = {
 
 def event_name(text: str) -> str:
     """The canonical name for a usual spelling, such as `cart` for `Add To Cart`. Other names are kept."""
-    return _EVENTS.get(name_key(text), text.strip())
+    return _EVENTS.get(text) or _EVENTS.get(name_key(text), text.strip())
 
 
 def time_limits() -> tuple[int, int]:

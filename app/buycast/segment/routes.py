@@ -1,11 +1,13 @@
 import base64
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path
 
+from buycast.datasets.ingestion import store_events
 from buycast.segment.schemas import Accepted, Call
-from buycast.segment.service import store_messages
+from buycast.segment.service import parse_messages
 from buycast.web.routing import Caller, Headers, ScratchName, access
 
 router = APIRouter(prefix="/segment/{dataset}/v1", tags=["segment"])
@@ -27,7 +29,8 @@ async def segment_call(dataset: ScratchName, type: CallType, body: Call, call: C
         call.present(body.write_key.encode() if body.write_key else _basic_user(call.headers))
     call.require("ingest")
     messages = body.batch if type == "batch" else [{**(body.model_extra or {}), "type": type}]
-    return await call.service.write(lambda: store_messages(call.database, dataset, messages))
+    parsed = await call.service.compute(partial(parse_messages, messages))
+    return {"success": True, **await store_events(call, dataset, parsed)}
 
 
 def _basic_user(headers: Headers) -> bytes:

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from buycast.database.engine import Database
-from buycast.datasets.ingestion import store_events
-from buycast.datasets.json_events import event_time, id_field, parse_events
+from buycast.datasets.json_events import ParsedEvents, event_time, id_field, parse_events
 from buycast.datasets.links import NewLink
 from buycast.errors import BodyTooLarge
 from buycast.reading.vocabulary import event_name, time_limits
@@ -16,7 +14,7 @@ Message = dict[str, Any]
 _VISITOR_FIELDS = {"identify": "anonymousId", "alias": "previousId"}
 
 
-def store_messages(database: Database, dataset: str, messages: list[Any]) -> dict[str, Any]:
+def parse_messages(messages: list[Any]) -> ParsedEvents:
     events: list[Message] = []
     origins: list[int] = []
     links, rejected = [], []
@@ -36,7 +34,7 @@ def store_messages(database: Database, dataset: str, messages: list[Any]) -> dic
     parsed.links += links
     rejected += [fault | {"position": origins[fault["position"]]} for fault in parsed.rejected]
     parsed.rejected = sorted(rejected, key=lambda fault: fault["position"])
-    return {"success": True, **store_events(database, dataset, parsed)}
+    return parsed
 
 
 def _links(message: Message, visitor_field: str) -> list[NewLink]:
