@@ -55,7 +55,9 @@ async function checked(request) {
     refresh("The key no longer works. Sign in with another.");
   }
   const isProblem = reply.response?.type === "application/problem+json";
-  const detail = isProblem ? JSON.parse(await reply.response.text()).detail : `the server answered ${reply.status}`;
+  const detail = isProblem
+    ? JSON.parse(await reply.response.text()).detail
+    : `the server answered ${reply.status}`;
   throw Object.assign(new Error(detail), { status: reply.status });
 }
 
@@ -68,7 +70,8 @@ function exchange({ method = "GET", route, query = {}, body, key, onProgress }) 
     request.responseType = "blob";
     request.setRequestHeader("Authorization", `Bearer ${key}`);
     request.onload = () => resolve(request);
-    request.onerror = () => reject(new Error("the service cannot be reached; check that it runs, then try again"));
+    request.onerror = () =>
+      reject(new Error("the service cannot be reached; check that it runs, then try again"));
     request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
     const isJson = body !== undefined && !(body instanceof FormData);
     if (isJson) request.setRequestHeader("Content-Type", "application/json");

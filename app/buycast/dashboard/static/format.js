@@ -1,7 +1,10 @@
 // Values as people read them. A missing one is a dash.
 
 const LOCALE = "en-GB";
-const orDash = (format) => (value, ...rest) => (value == null ? "–" : format(value, ...rest));
+const orDash =
+  (format) =>
+  (value, ...rest) =>
+    value == null ? "–" : format(value, ...rest);
 
 export const count = orDash((value) => Math.round(value).toLocaleString(LOCALE));
 export const fixed = orDash((value, digits = 3) => value.toFixed(digits));
@@ -29,11 +32,13 @@ const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => capitalised(name.replaceAll("_", " "));
 
 /** The service's messages are clauses. One that starts with a name, such as `top_share`, keeps its case. */
-export const sentence = (text) => (/^[a-z]+ /.test(text) ? capitalised(text) : text) + (/[.?]$/.test(text) ? "" : ".");
+export const sentence = (text) =>
+  (/^[a-z]+ /.test(text) ? capitalised(text) : text) + (/[.?]$/.test(text) ? "" : ".");
 
 /** Any JSON value, for a table's cell. */
 export const cell = orDash((value) => {
   if (typeof value === "boolean") return value ? "yes" : "no";
-  if (typeof value === "number") return short(value);
+  if (Number.isInteger(value)) return count(value);
+  if (typeof value === "number") return Math.abs(value) < 0.001 ? value.toExponential(1) : fixed(value);
   return typeof value === "object" ? JSON.stringify(value) : value;
 });

@@ -12,9 +12,11 @@ export function field(label, control, hint) {
 
 export const fieldGrid = (...content) => h("div.fields", content);
 export const group = (legend, ...content) => h("fieldset", h("legend", legend), content);
-export const textInput = (attributes) => h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
+export const textInput = (attributes) =>
+  h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
 export const numberInput = (attributes) => h("input", { type: "number", step: "any", ...attributes });
-export const button = (text, onclick, look = "plain") => h(`button.${look}`, { type: "button", onclick }, text);
+export const button = (text, onclick, look = "plain") =>
+  h(`button.${look}`, { type: "button", onclick }, text);
 
 /** The name of a dataset or a model. */
 export const nameInput = (value) =>
@@ -28,14 +30,26 @@ export const nameInput = (value) =>
 /** Each option is `[value, text]`, or a text that is its own value. */
 export function select(options, chosen, attributes = {}) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
-  return h("select", attributes, pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  return h(
+    "select",
+    attributes,
+    pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 }
 
 /** Tick boxes for `[value, text]` options. `chosen()` gives the values that are ticked. */
 export function checkboxes(legend, options, ticked = []) {
-  const boxes = options.map(([value]) => h("input", { type: "checkbox", value, checked: ticked.includes(value) }));
+  const boxes = options.map(([value]) =>
+    h("input", { type: "checkbox", value, checked: ticked.includes(value) }),
+  );
   return {
-    view: group(legend, h("div.boxes", boxes.map((box, place) => h("label", box, options[place][1])))),
+    view: group(
+      legend,
+      h(
+        "div.boxes",
+        boxes.map((box, place) => h("label", box, options[place][1])),
+      ),
+    ),
     chosen: () => boxes.filter((box) => box.checked).map((box) => box.value),
   };
 }
@@ -61,9 +75,19 @@ export function form({ submit, onSubmit, look = "primary", beside }, ...content)
     }
     element.removeAttribute("aria-busy");
   }
-  const element = h("form.stack", { onsubmit }, content, outcome, actions(h(`button.${look}`, submit), beside));
+  const element = h(
+    "form.stack",
+    { onsubmit },
+    content,
+    outcome,
+    actions(h(`button.${look}`, submit), beside),
+  );
   // A browser cannot point at a faulty control that is folded away.
-  element.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
+  element.addEventListener(
+    "invalid",
+    (event) => event.target.closest("details")?.setAttribute("open", ""),
+    true,
+  );
   return element;
 }
 
@@ -73,7 +97,11 @@ export function confirm({ title, text, submit, look = "danger", onConfirm }) {
     await onConfirm();
     dialog.close();
   };
-  const keep = h("button.plain", { type: "button", autofocus: true, onclick: () => dialog.close() }, "Cancel");
+  const keep = h(
+    "button.plain",
+    { type: "button", autofocus: true, onclick: () => dialog.close() },
+    "Cancel",
+  );
   const dialog = h(
     "dialog",
     { "aria-label": title, onclose: () => dialog.remove() },

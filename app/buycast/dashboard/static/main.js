@@ -35,7 +35,9 @@ async function show(message) {
   const found = PAGES.find(({ pattern }) => pattern.test(address));
   fill(document.querySelector("header nav"), session() && menu(found?.section));
   main.setAttribute("aria-busy", "true");
-  const content = session() ? await contentOf(found, address, new URLSearchParams(search), signal) : signInPage();
+  const content = session()
+    ? await contentOf(found, address, new URLSearchParams(search), signal)
+    : signInPage();
   if (signal.aborted) return;
   const focused = document.activeElement.id;
   fill(main, message && notice("info", message), content);
@@ -64,7 +66,9 @@ function menu(current) {
   return [
     Object.entries(SECTIONS)
       .filter(([name]) => isAdmin() || name === "Models")
-      .map(([name, address]) => h("a", { href: `#/${address}`, "aria-current": name === current && "page" }, name)),
+      .map(([name, address]) =>
+        h("a", { href: `#/${address}`, "aria-current": name === current && "page" }, name),
+      ),
     h("button.quiet", { type: "button", onclick: leave }, "Sign out"),
   ];
 }

@@ -13,9 +13,16 @@ export const TASKS = {
 export const COUNTERPARTS = { brand: "brand", category: "category", item_id: "item" };
 
 const METRICS = {
-  roc_auc: { title: "AUC", means: "How often a yes is ranked above a no: 0.5 is chance and 1 is perfect." },
-  log_loss: { title: "Log loss", means: "How surprising the outcomes were: lower is better.", lowerIsBetter: true },
-  macro_f1: { title: "Macro F1", means: "How well each class is found, on average: 1 is perfect." },
+  roc_auc: { title: "AUC", means: "AUC is how often a yes ranks above a no: 0.5 is chance, 1 is perfect." },
+  log_loss: {
+    title: "Log loss",
+    means: "Log loss is how surprising the outcomes were: lower is better.",
+    lowerIsBetter: true,
+  },
+  macro_f1: {
+    title: "Macro F1",
+    means: "Macro F1 is how well each class is found, on average: 1 is perfect.",
+  },
   pr_auc: { title: "Average precision" },
   f1: { title: "F1" },
   g_mean: { title: "G-mean" },

@@ -1,7 +1,17 @@
 import { path, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { words } from "../format.js";
-import { field, fieldGrid, form, jsonOf, numberInput, numberOf, select, textInput, textOf } from "../forms.js";
+import {
+  field,
+  fieldGrid,
+  form,
+  jsonOf,
+  numberInput,
+  numberOf,
+  select,
+  textInput,
+  textOf,
+} from "../forms.js";
 import { COUNTERPARTS, isOnTable } from "../terms.js";
 import { card, failure, muted } from "../widgets.js";
 import { answer } from "./answer.js";
@@ -10,7 +20,9 @@ const [REASONS, SUGGESTIONS] = [5, 5];
 
 export function lookupTab({ model, version, query }) {
   const result = h("div.stack.wide", { "aria-live": "polite" });
-  const { title, hint, fields } = isOnTable(version) ? rowForm(version) : customerForm(version, query.get("customer"));
+  const { title, hint, fields } = isOnTable(version)
+    ? rowForm(version)
+    : customerForm(version, query.get("customer"));
   const suggests = version.task === "next_action" || version.parameters.per !== "customer";
   async function onSubmit() {
     fill(result);
@@ -28,9 +40,22 @@ export function lookupTab({ model, version, query }) {
 }
 
 function customerForm({ parameters: { per } }, value) {
-  const fields = [{ name: "customer_id", label: "Customer id or email", control: textInput({ value, required: true }), read: textOf }];
+  const fields = [
+    {
+      name: "customer_id",
+      label: "Customer id or email",
+      control: textInput({ value, required: true }),
+      read: textOf,
+    },
+  ];
   if (per !== "customer") {
-    fields.push({ name: per, label: words(COUNTERPARTS[per]), control: textInput(), read: textOf, hint: "Leave it empty for the likeliest." });
+    fields.push({
+      name: per,
+      label: words(COUNTERPARTS[per]),
+      control: textInput(),
+      read: textOf,
+      hint: "Leave it empty for the likeliest.",
+    });
   }
   return { title: "Look up a customer", fields };
 }
@@ -38,7 +63,8 @@ function customerForm({ parameters: { per } }, value) {
 function rowForm({ inputs, example, parameters }) {
   function control(name, type) {
     const value = example[name];
-    if (name === parameters.text_column) return { control: h("textarea", { rows: 3 }, value), read: (post) => post.value };
+    if (name === parameters.text_column)
+      return { control: h("textarea", { rows: 3 }, value), read: (post) => post.value };
     if (type === "number") return { control: numberInput({ value }), read: numberOf };
     if (type === "boolean") return { control: select(["true", "false"], String(value)), read: jsonOf };
     return { control: textInput({ value }), read: textOf };

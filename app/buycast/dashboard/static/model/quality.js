@@ -33,14 +33,21 @@ export async function qualityTab({ model, version, signal }) {
       own ? summary(version, own) : muted("This version has never been live."),
       isAdmin() && form({ submit: "Check now", look: "plain", onSubmit }),
     ),
-    h("div.cards.halves", own?.realised && [liftPlot(series), calibrationPlot(series)], driftPlot(own?.drift), schedule),
+    h(
+      "div.cards.halves",
+      own?.realised && [liftPlot(series), calibrationPlot(series)],
+      driftPlot(own?.drift),
+      schedule,
+    ),
     earlier.length > 0 && card("Other versions that have been live", history(model, earlier)),
   ];
 }
 
 function summary(version, { realised, drift, due, as_of: asOf, assessed_at: checked }) {
   const { title } = metric(version.headline);
-  const awaited = due ? `once the uploaded events reach past ${day(due)}` : "once new rows with their outcomes are uploaded";
+  const awaited = due
+    ? `once the uploaded events reach past ${day(due)}`
+    : "once new rows with their outcomes are uploaded";
   return [
     h(
       "p",
@@ -49,9 +56,17 @@ function summary(version, { realised, drift, due, as_of: asOf, assessed_at: chec
         : `Its predictions can be checked against what really happened ${awaited}.`,
     ),
     figures([
-      realised && [`${title} since going live`, headlineOf(version, realised), `${headlineOf(version)} in its test`],
+      realised && [
+        `${title} since going live`,
+        headlineOf(version, realised),
+        `${headlineOf(version)} in its test`,
+      ],
       realised?.lift && ["Top 10%", `${fixed(realised.lift[0], 1)}×`, "the average rate"],
-      realised?.base_rate != null && ["Real rate", percent(realised.base_rate), `${percent(realised.mean_probability)} predicted`],
+      realised?.base_rate != null && [
+        "Real rate",
+        percent(realised.base_rate),
+        `${percent(realised.mean_probability)} predicted`,
+      ],
       drift && ["Drift of the scores", fixed(drift.scores, 2), driftBadge(drift)],
     ]),
     checked && muted(`Last checked ${moment(checked)}. New data is checked every hour.`),

@@ -33,6 +33,10 @@ function measures(series) {
 function records(title, rows) {
   if (!rows?.length) return null;
   const isNumber = (name) => rows.every((row) => typeof (row[name] ?? 0) === "number");
-  const columns = keysOf(rows).map((name) => [metric(name).title, (row) => cell(row[name]), isNumber(name) && "number"]);
+  const columns = keysOf(rows).map((name) => [
+    metric(name).title,
+    (row) => cell(row[name]),
+    isNumber(name) && "number",
+  ]);
   return folded(title, table(title, columns, rows));
 }

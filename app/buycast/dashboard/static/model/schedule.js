@@ -12,8 +12,14 @@ const INTERVALS = [
 
 export async function scheduleCard(name) {
   const route = path`models/${name}/schedule`;
-  const { every_hours: hours, next_run_at: next, last_run_at: last, last_outcome: outcome } = await get(route);
-  const unusual = hours && !INTERVALS.some(([value]) => value === hours) ? [[hours, `Every ${short(hours)} hours`]] : [];
+  const {
+    every_hours: hours,
+    next_run_at: next,
+    last_run_at: last,
+    last_outcome: outcome,
+  } = await get(route);
+  const unusual =
+    hours && !INTERVALS.some(([value]) => value === hours) ? [[hours, `Every ${short(hours)} hours`]] : [];
   const interval = select([["", "Never"], ...INTERVALS, ...unusual], hours);
   async function onSubmit() {
     await (interval.value ? put(route, { every_hours: numberOf(interval) }) : remove(route));
@@ -22,7 +28,10 @@ export async function scheduleCard(name) {
   return card(
     "Keep it fresh",
     muted("Retraining is skipped when no data is new. A new version goes live unless it is clearly worse."),
-    form({ submit: "Save schedule", onSubmit }, field("Retrain", interval, next && `Next run: ${moment(next)}.`)),
+    form(
+      { submit: "Save schedule", onSubmit },
+      field("Retrain", interval, next && `Next run: ${moment(next)}.`),
+    ),
     last && muted(`Last run, ${moment(last)}: ${outcome}.`),
   );
 }

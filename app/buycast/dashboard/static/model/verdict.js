@@ -9,7 +9,8 @@ import { figures, muted, notice } from "../widgets.js";
 export function judgement({ headline, metrics, baseline }) {
   const [interval, rival] = [metrics[`${headline}_interval`], baseline[headline]];
   if (!interval || rival == null) return { tone: "neutral", brief: "Too little data to judge" };
-  if (headline === "roc_auc" && interval[0] <= 0.5) return { tone: "bad", brief: "Not clearly better than chance" };
+  if (headline === "roc_auc" && interval[0] <= 0.5)
+    return { tone: "bad", brief: "Not clearly better than chance" };
   const leads = interval.map((bound) => (metric(headline).lowerIsBetter ? rival - bound : bound - rival));
   if (Math.min(...leads) > 0) return { tone: "good", brief: "Better than a simple rule" };
   if (Math.max(...leads) < 0) return { tone: "bad", brief: "Worse than a simple rule" };
@@ -31,18 +32,28 @@ export function verdict(version) {
     h(`h2.verdict.${tone}`, brief),
     h("p.lead", story(version)),
     figures([
-      [metric(headline).title, headlineOf(version), interval && `likely ${fixed(interval[0])} to ${fixed(interval[1])}`],
+      [
+        metric(headline).title,
+        headlineOf(version),
+        interval && `likely ${fixed(interval[0])} to ${fixed(interval[1])}`,
+      ],
       ["Simple rule", headlineOf(version, version.baseline), baselineName(version)],
       metrics.lift && ["Top 10%", `${fixed(metrics.lift[0], 1)}×`, "the average rate"],
       hitRate != null && ["Next item", percent(hitRate), "was among its top 10"],
-      metrics.calibration_error != null && ["Chances are off by", `${fixed(100 * metrics.calibration_error, 1)} points`, "on average"],
+      metrics.calibration_error != null && [
+        "Chances are off by",
+        `${fixed(100 * metrics.calibration_error, 1)} points`,
+        "on average",
+      ],
     ]),
     muted(
-      metric(headline).means && `${metric(headline).title}: ${metric(headline).means.toLowerCase()} `,
+      metric(headline).means && `${metric(headline).means} `,
       `Tested on ${count(validation.rows)} cases ${window}.`,
     ),
     warnings.map((warning) => notice("warning", sentence(warning))),
-    muted(`${promotion.promoted ? "It went live" : "It did not go live"} after training. ${sentence(promotion.reason)}`),
+    muted(
+      `${promotion.promoted ? "It went live" : "It did not go live"} after training. ${sentence(promotion.reason)}`,
+    ),
   ];
 }
 
@@ -60,6 +71,7 @@ function story(version) {
   if (metrics.accuracy == null) return null;
   return [
     `Its answer was right ${percent(metrics.accuracy)} of the time.`,
-    baseline.accuracy != null && ` A simple rule (${baselineName(version)}) was right ${percent(baseline.accuracy)} of the time.`,
+    baseline.accuracy != null &&
+      ` A simple rule (${baselineName(version)}) was right ${percent(baseline.accuracy)} of the time.`,
   ];
 }

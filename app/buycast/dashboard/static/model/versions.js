@@ -8,15 +8,33 @@ import { actions, badge, card, link, linkButton, muted, table } from "../widgets
 
 export function versionsTab({ model }) {
   const { name, versions } = model;
-  const title = (one) => [link(`models/${name}?version=${one.version}`, `Version ${one.version}`), " ", one.live && badge("good", "Live")];
+  const title = (one) => [
+    link(`models/${name}?version=${one.version}`, `Version ${one.version}`),
+    " ",
+    one.live && badge("good", "Live"),
+  ];
   const columns = [
-    ["Version", (one) => [title(one), h("small", `${moment(one.created_at)} · ${one.algorithm}`)], "unbroken"],
+    [
+      "Version",
+      (one) => [title(one), h("small", `${moment(one.created_at)} · ${one.algorithm}`)],
+      "unbroken",
+    ],
     ["Result", (one) => `${metric(one.headline).title} ${headlineOf(one)}`, "unbroken"],
     ["Simple rule", (one) => headlineOf(one, one.baseline), "unbroken"],
-    ["After training", ({ promotion }) => [promotion.promoted ? "Went live" : "Held back", h("small", sentence(promotion.reason))], "prose"],
+    [
+      "After training",
+      ({ promotion }) => [
+        promotion.promoted ? "Went live" : "Held back",
+        h("small", sentence(promotion.reason)),
+      ],
+      "prose",
+    ],
     ["Actions", (one) => !one.live && versionActions(model, one.version), "number"],
   ];
-  return [versions.length > 0 && card(null, table("Versions", columns, versions)), isAdmin() && modelEraser(name)];
+  return [
+    versions.length > 0 && card(null, table("Versions", columns, versions)),
+    isAdmin() && modelEraser(name),
+  ];
 }
 
 function versionActions({ name, live_version: live }, version) {
@@ -53,7 +71,8 @@ function modelEraser(name) {
     await remove(path`models/${name}`);
     go("", `Deleted ${name}.`);
   }
-  const text = "All its versions are deleted for good, and whatever asks it for scores will fail. The data stays.";
+  const text =
+    "All its versions are deleted for good, and whatever asks it for scores will fail. The data stays.";
   const ask = () => confirm({ title: `Delete ${name}?`, text, submit: "Delete", onConfirm });
   return card("Delete the model", muted(text), actions(button("Delete model", ask, "risky")));
 }

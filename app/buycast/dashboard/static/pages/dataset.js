@@ -54,10 +54,14 @@ function customerEraser(name) {
       title: "Delete this customer?",
       text: `Everything that ${name} holds about “${customer}” is deleted for good.`,
       submit: "Delete",
-      onConfirm: async () => refresh(`Deleted ${plural((await remove(route)).rows_deleted, "row")} of “${customer}”.`),
+      onConfirm: async () =>
+        refresh(`Deleted ${plural((await remove(route)).rows_deleted, "row")} of “${customer}”.`),
     });
   }
-  return card("Delete a customer", form({ submit: "Delete customer", look: "risky", onSubmit }, field("Customer id or email", id)));
+  return card(
+    "Delete a customer",
+    form({ submit: "Delete customer", look: "risky", onSubmit }, field("Customer id or email", id)),
+  );
 }
 
 function datasetEraser({ name, rows }) {

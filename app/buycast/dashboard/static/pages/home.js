@@ -12,7 +12,11 @@ export async function homePage() {
   const training = unfinished.length > 0 && card("Training now", jobTable(unfinished));
   if (!models.length && isAdmin()) return [welcome((await get("datasets")).datasets), training];
   return [
-    heading("Models", "Each answers one question about your customers.", isAdmin() && linkButton("train", "Train a model")),
+    heading(
+      "Models",
+      "Each answers one question about your customers.",
+      isAdmin() && linkButton("train", "Train a model"),
+    ),
     training,
     models.length ? h("div.cards", models.map(modelCard)) : muted("No model has been trained yet."),
   ];
@@ -20,7 +24,12 @@ export async function homePage() {
 
 function modelCard({ name, versions: [live] }) {
   const title = link(`models/${name}`, name);
-  if (!live) return card(title, muted("No version is live yet."), actions(linkButton(`models/${name}/versions`, "Versions", "plain")));
+  if (!live)
+    return card(
+      title,
+      muted("No version is live yet."),
+      actions(linkButton(`models/${name}/versions`, "Versions", "plain")),
+    );
   const { tone, brief } = judgement(live);
   return card(
     title,
@@ -41,20 +50,28 @@ function welcome(datasets) {
   const step = (title, text, action) => h("li.card", h("h2", title), muted(text), actions(action));
   const uploaded = datasets.length > 0;
   return [
-    heading("Welcome to buycast", "Three steps lead from an export of your orders to a list of likely buyers."),
+    heading(
+      "Welcome to buycast",
+      "Three steps lead from an export of your orders to a list of likely buyers.",
+    ),
     h(
       "ol.cards.steps",
       step(
         "Upload your orders",
         "A Shopify or WooCommerce export works as it is. So does any file with a customer and a date on each row.",
-        uploaded ? [badge("good", "Done"), link("upload", "Upload more")] : linkButton("upload", "Upload a file"),
+        uploaded
+          ? [badge("good", "Done"), link("upload", "Upload more")]
+          : linkButton("upload", "Upload a file"),
       ),
       step(
         "Train a model",
         "Choose a question, such as who will buy again. The model is tested on your own latest orders.",
         uploaded && linkButton("train", "Train a model"),
       ),
-      step("Download your list", "Get the customers most likely to buy, each with the reasons, ready for a campaign."),
+      step(
+        "Download your list",
+        "Get the customers most likely to buy, each with the reasons, ready for a campaign.",
+      ),
     ),
   ];
 }

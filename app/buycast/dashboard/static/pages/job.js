@@ -12,9 +12,14 @@ export async function jobPage({ steps: [id], signal }) {
   const [bar, stage] = [h("progress", { "aria-label": "Training" }), h("p", { role: "status" })];
   function showProgress({ status, progress, stage: name }) {
     bar.value = progress;
-    stage.textContent = status === "queued" ? "Waiting for its turn…" : `${words(name)}… ${percent(progress)}`;
+    stage.textContent =
+      status === "queued" ? "Waiting for its turn…" : `${words(name)}… ${percent(progress)}`;
   }
-  const cancel = form({ submit: "Cancel training", look: "risky", onSubmit: () => post(path`jobs/${id}/cancel`) });
+  const cancel = form({
+    submit: "Cancel training",
+    look: "risky",
+    onSubmit: () => post(path`jobs/${id}/cancel`),
+  });
   fill(body, stage, bar, muted("You can leave this page. Training goes on."), cancel);
   follow(job, signal, showProgress).then(
     (finished) => finished && fill(body, outcome(finished)),
@@ -26,7 +31,9 @@ export async function jobPage({ steps: [id], signal }) {
 function outcome({ status, model, version, error, request }) {
   if (status !== "succeeded") {
     return [
-      status === "failed" ? notice("bad", `Training failed. ${sentence(error)}`) : notice("info", "Training was cancelled."),
+      status === "failed"
+        ? notice("bad", `Training failed. ${sentence(error)}`)
+        : notice("info", "Training was cancelled."),
       actions(linkButton(`train?dataset=${request.dataset}`, "Start again")),
     ];
   }

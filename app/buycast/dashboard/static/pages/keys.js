@@ -14,7 +14,11 @@ const COLUMNS = [
   ["Name", (key) => key.name],
   ["Scopes", (key) => key.scopes.join(", ")],
   ["Made", (key) => day(key.created_at), "unbroken"],
-  ["Status", (key) => (key.revoked_at ? badge("neutral", `Revoked ${day(key.revoked_at)}`) : revoker(key)), "number"],
+  [
+    "Status",
+    (key) => (key.revoked_at ? badge("neutral", `Revoked ${day(key.revoked_at)}`) : revoker(key)),
+    "number",
+  ],
 ];
 
 export async function keysPage() {
@@ -23,7 +27,10 @@ export async function keysPage() {
     const { keys } = await get("keys");
     fill(listed, keys.length ? table("Keys", COLUMNS, keys) : muted("No key has been made here yet."));
   }
-  const [name, scopes] = [textInput({ required: true, maxlength: 100 }), checkboxes("It may", SCOPES, ["score"])];
+  const [name, scopes] = [
+    textInput({ required: true, maxlength: 100 }),
+    checkboxes("It may", SCOPES, ["score"]),
+  ];
   async function onSubmit() {
     if (!scopes.chosen().length) throw new Error("tick at least one thing that the key may do");
     const { key } = await post("keys", { name: name.value, scopes: scopes.chosen() });
@@ -34,7 +41,11 @@ export async function keysPage() {
   return [
     heading("Keys", "Give each person and each program a key of their own."),
     card(null, listed),
-    card("Make a key", form({ submit: "Make key", onSubmit }, fieldGrid(field("Name", name)), scopes.view), made),
+    card(
+      "Make a key",
+      form({ submit: "Make key", onSubmit }, fieldGrid(field("Name", name)), scopes.view),
+      made,
+    ),
   ];
 }
 
@@ -44,5 +55,9 @@ function revoker({ id, name }) {
     refresh(`Revoked “${name}”.`);
   }
   const text = `Whoever uses “${name}” loses access at once.`;
-  return button("Revoke", () => confirm({ title: "Revoke this key?", text, submit: "Revoke", onConfirm }), "risky");
+  return button(
+    "Revoke",
+    () => confirm({ title: "Revoke this key?", text, submit: "Revoke", onConfirm }),
+    "risky",
+  );
 }

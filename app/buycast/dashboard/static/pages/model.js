@@ -26,13 +26,21 @@ export async function modelPage({ steps: [name, tab = "overview"], query, signal
   const number = query.get("version") ?? model.live_version ?? model.versions[0].version;
   const version = await get(path`models/${name}/versions/${number}`);
   const links = [...TABS].map(([step, [title]]) =>
-    h("a", { id: `tab-${step}`, href: `#/models/${name}/${step}`, "aria-current": step === tab && "page" }, title),
+    h(
+      "a",
+      { id: `tab-${step}`, href: `#/models/${name}/${step}`, "aria-current": step === tab && "page" },
+      title,
+    ),
   );
   async function onSubmit() {
     go(`jobs/${(await post(path`models/${name}/train`, { ...version.parameters, promote: "auto" })).id}`);
   }
   return [
-    heading(name, question(version.parameters), isAdmin() && form({ submit: "Train again", look: "plain", onSubmit })),
+    heading(
+      name,
+      question(version.parameters),
+      isAdmin() && form({ submit: "Train again", look: "plain", onSubmit }),
+    ),
     h("nav.tabs", { "aria-label": "Model" }, links),
     await TABS.get(tab)[1]({ model, version, query, signal }),
   ];

@@ -10,12 +10,18 @@ const REFUSALS = {
 };
 
 export function signInPage() {
-  const input = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   async function onSubmit() {
     const key = input.value.trim();
     // A header holds ASCII alone.
     const status = /^[ -~]+$/.test(key) ? await statusWith(key, "models") : 401;
-    if (status !== 200) throw new Error(REFUSALS[status] ?? `the service answered ${status}; try again shortly`);
+    if (status !== 200)
+      throw new Error(REFUSALS[status] ?? `the service answered ${status}; try again shortly`);
     signIn(key, (await statusWith(key, "keys")) === 200);
     refresh();
   }
@@ -25,7 +31,11 @@ export function signInPage() {
     muted("Find out who will buy next, from your shop's own orders."),
     form(
       { submit: "Sign in", onSubmit },
-      field("Key", input, "buycast printed one when it first started. It is kept in this tab until you close it."),
+      field(
+        "Key",
+        input,
+        "buycast printed one when it first started. It is kept in this tab until you close it.",
+      ),
     ),
   );
 }

@@ -16,19 +16,29 @@ export async function trainPage({ query }) {
     get("models"),
     get("jobs", { limit: 10 }),
   ]);
-  const taken = new Set([...models.map(({ name }) => name), ...jobs.filter((job) => !job.finished_at).map((job) => job.model)]);
+  const taken = new Set([
+    ...models.map(({ name }) => name),
+    ...jobs.filter((job) => !job.finished_at).map((job) => job.model),
+  ]);
   return [
     heading("Train a model", "It learns from your past data, and is tested on a part that it has not seen."),
     datasets.length
       ? card(null, trainingForm(tasks, datasets, taken, query.get("dataset")))
-      : card(null, muted("A model needs data to learn from."), actions(linkButton("upload", "Upload a file"))),
+      : card(
+          null,
+          muted("A model needs data to learn from."),
+          actions(linkButton("upload", "Upload a file")),
+        ),
     jobs.length > 0 && card("Recent training runs", jobTable(jobs)),
   ];
 }
 
 function trainingForm(tasks, datasets, taken, wanted) {
   const [choices, details] = [h("div.choices"), h("div.stack")];
-  const named = datasets.map(({ name, kind, rows }) => [name, `${name} (${plural(rows, kind === "events" ? "event" : "row")})`]);
+  const named = datasets.map(({ name, kind, rows }) => [
+    name,
+    `${name} (${plural(rows, kind === "events" ? "event" : "row")})`,
+  ]);
   const source = select(named, wanted, { onchange: showTasks });
   let onSubmit;
 
@@ -38,7 +48,12 @@ function trainingForm(tasks, datasets, taken, wanted) {
     const choice = (task, place) =>
       h(
         "label.choice",
-        h("input", { type: "radio", name: "task", checked: place === 0, onchange: () => showFields(task, dataset) }),
+        h("input", {
+          type: "radio",
+          name: "task",
+          checked: place === 0,
+          onchange: () => showFields(task, dataset),
+        }),
         h("span", h("strong", taskTitle(task.name)), h("small.muted", task.question)),
       );
     fill(choices, possible.map(choice));

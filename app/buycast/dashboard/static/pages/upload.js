@@ -3,7 +3,7 @@ import { fill, h } from "../dom.js";
 import { percent } from "../format.js";
 import { field, form, nameInput } from "../forms.js";
 import { readingOptions } from "../upload/options.js";
-import { previewReport, receiptReport } from "../upload/reports.js";
+import { LAYOUTS, previewReport, receiptReport } from "../upload/reports.js";
 import { actions, card, failure, heading, linkButton, muted } from "../widgets.js";
 
 export async function uploadPage({ query }) {
@@ -13,7 +13,8 @@ export async function uploadPage({ query }) {
     else fill(stage);
   }
   const picker = h("input", { type: "file", onchange });
-  const hint = "A Shopify or WooCommerce order export, or any CSV, Excel, Parquet or JSON Lines file. It may be zipped.";
+  const hint =
+    "A Shopify or WooCommerce order export, or any CSV, Excel, Parquet or JSON Lines file. It may be zipped.";
   return [
     heading("Upload a file", "You see how it will be read before anything is stored."),
     card(null, field("File", picker, hint)),
@@ -31,9 +32,8 @@ function review(file, dataset, stage) {
   /** The reply, or null after showing why there is none. */
   async function send(route, chosen) {
     const [bar, text] = [h("progress", { "aria-label": "Upload" }), muted("Sending the file…")];
-    fill(outcome);
     fill(status, card(null, text, bar));
-    settings.hidden = true;
+    outcome.hidden = settings.hidden = true;
     try {
       const reply = await sendFile(route, file, chosen, (share) => {
         text.textContent = share < 1 ? `Sending the file: ${percent(share)}` : "Reading the file…";
@@ -47,26 +47,37 @@ function review(file, dataset, stage) {
       options.offer(error.message);
       return null;
     } finally {
-      settings.hidden = false;
+      outcome.hidden = settings.hidden = false;
     }
   }
 
   async function preview() {
     const chosen = options.read();
+    fill(outcome);
     const read = await send("preview", chosen);
     if (!read) return;
     options.suggestColumns(read.kind === "table" ? Object.keys(read.columns) : Object.values(read.columns));
     const name = nameInput(dataset ?? suggestedName(file, read));
     const hint = "A name that exists is added to. Rows that an earlier export brought are not stored twice.";
     const onSubmit = () => store(name.value, chosen);
-    fill(outcome, card("Preview", previewReport(read), form({ submit: "Import", onSubmit }, field("Dataset name", name, hint))));
+    fill(
+      outcome,
+      card(
+        "Preview",
+        previewReport(read),
+        form({ submit: "Import", onSubmit }, field("Dataset name", name, hint)),
+      ),
+    );
   }
 
   async function store(name, chosen) {
     dataset = name;
     const receipt = await send(path`datasets/${name}/files`, chosen);
     if (!receipt) return;
-    const next = actions(linkButton(`train?dataset=${name}`, "Train a model"), linkButton(`data/${name}`, "See the dataset", "plain"));
+    const next = actions(
+      linkButton(`train?dataset=${name}`, "Train a model"),
+      linkButton(`data/${name}`, "See the dataset", "plain"),
+    );
     fill(own, card(`Imported into ${name}`, receiptReport(receipt), next));
     next.firstChild.focus();
   }
@@ -75,8 +86,12 @@ function review(file, dataset, stage) {
   preview();
 }
 
-/** Events go to one name, so that next week's export joins this week's. */
-function suggestedName(file, { kind }) {
-  const stem = file.name.split(".")[0].match(/[A-Za-z0-9]+/g)?.join("-").slice(0, 60);
-  return kind === "events" ? "orders" : (stem ?? "table");
+/** A shop's exports go to one name, so that next week's joins this week's. */
+function suggestedName(file, { layout }) {
+  const stem = file.name
+    .split(".")[0]
+    .match(/[A-Za-z0-9]+/g)
+    ?.join("-")
+    .slice(0, 60);
+  return layout in LAYOUTS ? "orders" : (stem ?? "data");
 }

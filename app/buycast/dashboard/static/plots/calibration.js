@@ -2,7 +2,9 @@ import { percent } from "../format.js";
 import { axis, figure, having, plane } from "./frame.js";
 
 export function calibrationPlot(all) {
-  const series = having(all, ({ metrics }) => metrics.calibration?.map((bin) => [bin.predicted, bin.observed]));
+  const series = having(all, ({ metrics }) =>
+    metrics.calibration?.map((bin) => [bin.predicted, bin.observed]),
+  );
   if (!series.length) return null;
   const most = Math.max(...series.flatMap(({ data }) => data.flat()));
   const across = axis("Predicted chance", 0, most, percent);
@@ -10,7 +12,10 @@ export function calibrationPlot(all) {
   return figure(
     { title: "Calibration", caption: "On the diagonal, a chance of 30% comes true 30% of the time.", series },
     axes,
-    line("guide", [[0, 0], [across.high, across.high]]),
+    line("guide", [
+      [0, 0],
+      [across.high, across.high],
+    ]),
     series.toReversed().map(({ look, data }) => dotted(look, data)),
   );
 }

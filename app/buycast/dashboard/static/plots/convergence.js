@@ -7,11 +7,22 @@ export function convergencePlot(all) {
   const steps = Math.max(5, ...series.map(({ data }) => data.length));
   const { axes, dotted } = plane(
     axis("Step of the search", 0, steps),
-    axis("Best fitness so far", Math.min(...values), Math.max(...values), (value) => String(Number(value.toFixed(5)))),
+    axis("Best fitness so far", Math.min(...values), Math.max(...values), (value) =>
+      String(Number(value.toFixed(5))),
+    ),
   );
   return figure(
-    { title: "Convergence", caption: "How the search for the best settings went. A flat end means it settled.", series },
+    {
+      title: "Convergence",
+      caption: "The search for the best settings. A flat end means it settled.",
+      series,
+    },
     axes,
-    series.toReversed().map(({ look, data }) => dotted(look, data.map((value, place) => [place + 1, value]))),
+    series.toReversed().map(({ look, data }) =>
+      dotted(
+        look,
+        data.map((value, place) => [place + 1, value]),
+      ),
+    ),
   );
 }

@@ -7,8 +7,14 @@ export function importancePlot(all) {
   if (!series.length) return null;
   const rows = series[0].data.slice(0, MOST_BARS).map(({ feature: name }) => ({
     name,
-    bars: series.map(({ look, data }) => ({ look, value: data.find(({ feature }) => feature === name)?.share })),
+    bars: series.map(({ look, data }) => ({
+      look,
+      value: data.find(({ feature }) => feature === name)?.share,
+    })),
   }));
   const caption = "What moves the scores most.";
-  return barChart({ title: "Importance", caption, label: "Share of the effect", format: percent, series }, rows);
+  return barChart(
+    { title: "Importance", caption, label: "Share of the effect", format: percent, series },
+    rows,
+  );
 }

@@ -8,8 +8,17 @@ export function liftPlot(all) {
   const series = having(all, ({ metrics }) => metrics.lift);
   if (!series.length) return null;
   const ticks = series[0].data.map((_, place) => place + 1);
-  const across = { label: "Tenths of the ranking, likeliest first", ticks, low: 0.5, high: ticks.length + 0.5, format: String };
-  const { x, y, axes, line } = plane(across, axis("Rate against the average", 0, Math.max(...series.flatMap(({ data }) => data)), times));
+  const across = {
+    label: "Tenths of the ranking, likeliest first",
+    ticks,
+    low: 0.5,
+    high: ticks.length + 0.5,
+    format: String,
+  };
+  const { x, y, axes, line } = plane(
+    across,
+    axis("Rate against the average", 0, Math.max(...series.flatMap(({ data }) => data)), times),
+  );
   const width = (0.76 * (x(2) - x(1))) / series.length;
   const bars = ({ label, look, data }, order) =>
     data.map((value, place) =>
@@ -23,6 +32,9 @@ export function liftPlot(all) {
     { title: "Lift", caption: "How much more often each tenth was a yes than the average.", series },
     axes,
     series.map(bars),
-    line("guide", [[across.low, 1], [across.high, 1]]),
+    line("guide", [
+      [across.low, 1],
+      [across.high, 1],
+    ]),
   );
 }

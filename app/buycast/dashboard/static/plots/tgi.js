@@ -4,7 +4,8 @@ const SIDES = [
   { key: "positive", label: "Yes", look: "first" },
   { key: "negative", label: "No", look: "baseline" },
 ];
-const contrast = ({ positive, negative }) => Math.abs(positive - negative) / (Math.abs(positive) + Math.abs(negative) || 1);
+const contrast = ({ positive, negative }) =>
+  Math.abs(positive - negative) / (Math.abs(positive) + Math.abs(negative) || 1);
 
 export function tgiPlot({ label, details: { tgi_profile: profile }, parameters }) {
   if (!profile?.length) return null;

@@ -16,8 +16,14 @@ export function advancedFields(task) {
   let options = [];
   function onchange() {
     const properties = task.algorithms[algorithm.value].properties ?? {};
-    options = Object.entries(properties).map(([name, schema]) => ({ name, ...optionField(words(name), schema) }));
-    fill(own, options.map((option) => option.view));
+    options = Object.entries(properties).map(([name, schema]) => ({
+      name,
+      ...optionField(words(name), schema),
+    }));
+    fill(
+      own,
+      options.map((option) => option.view),
+    );
   }
   const algorithm = select(Object.keys(task.algorithms), "auto", { onchange });
   const [promote, seed] = [select(PROMOTIONS), numberInput({ value: 0, min: 0, step: 1 })];
@@ -31,7 +37,7 @@ export function advancedFields(task) {
           field("Cost of a wrong yes", wasted, "Give both costs, or neither."),
           field("Cost of a missed yes", missed),
         ],
-        field("Algorithm", algorithm, "auto compares several and blends the best."),
+        field("Algorithm", algorithm, "auto blends the best of several."),
       ),
       own,
     ],
@@ -40,7 +46,10 @@ export function advancedFields(task) {
       options: Object.fromEntries(options.map(({ name, read }) => [name, read()])),
       promote: promote.value,
       seed: numberOf(seed),
-      costs: wasted.value || missed.value ? { false_positive: numberOf(wasted), false_negative: numberOf(missed) } : null,
+      costs:
+        wasted.value || missed.value
+          ? { false_positive: numberOf(wasted), false_negative: numberOf(missed) }
+          : null,
     }),
   };
 }
@@ -50,14 +59,24 @@ function optionField(label, schema) {
   const kinds = schema.anyOf ?? [schema];
   const list = kinds.find((kind) => kind.type === "array");
   if (list) {
-    const { view, chosen } = checkboxes(label, list.items.enum.map((value) => [value, value]));
+    const { view, chosen } = checkboxes(
+      label,
+      list.items.enum.map((value) => [value, value]),
+    );
     return { view, read: () => (chosen().length ? chosen() : undefined) };
   }
-  const values = kinds.flatMap((kind) => kind.enum ?? kind.const ?? (kind.type === "boolean" ? [true, false] : []));
-  const others = values.filter((value) => value !== schema.default).map((value) => [JSON.stringify(value), cell(value)]);
+  const values = kinds.flatMap(
+    (kind) => kind.enum ?? kind.const ?? (kind.type === "boolean" ? [true, false] : []),
+  );
+  const others = values
+    .filter((value) => value !== schema.default)
+    .map((value) => [JSON.stringify(value), cell(value)]);
   const { minimum: min, maximum: max, type } = kinds[0];
   const control = values.length
     ? select([["", cell(schema.default)], ...others])
     : numberInput({ min, max, step: type === "integer" ? 1 : "any", placeholder: schema.default });
-  return { view: field(label, control, schema.description), read: () => (values.length ? jsonOf : numberOf)(control) };
+  return {
+    view: field(label, control, schema.description),
+    read: () => (values.length ? jsonOf : numberOf)(control),
+  };
 }

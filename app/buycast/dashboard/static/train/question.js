@@ -8,11 +8,17 @@ export const answersYesOrNo = (task) => task.headline === "roc_auc";
 
 export function questionFields(task, dataset) {
   const parts = dataset.kind === "table" ? onTable(task, dataset) : onEvents(task, dataset);
-  return { view: parts.map((part) => part.view), read: () => Object.assign({}, ...parts.map((part) => part.read())) };
+  return {
+    view: parts.map((part) => part.view),
+    read: () => Object.assign({}, ...parts.map((part) => part.read())),
+  };
 }
 
 function setting(name, read, label, control, hint) {
-  return { view: field(label, control, hint), read: () => ({ [name]: control.disabled ? undefined : read(control) }) };
+  return {
+    view: field(label, control, hint),
+    read: () => ({ [name]: control.disabled ? undefined : read(control) }),
+  };
 }
 
 const percentInput = (value) => numberInput({ value, min: 0.1, max: 99.9 });
@@ -20,7 +26,13 @@ const percentInput = (value) => numberInput({ value, min: 0.1, max: 99.9 });
 function onEvents(task, { counts }) {
   if (!answersYesOrNo(task)) return [];
   const days = numberInput({ value: TASKS[task.name]?.days, min: 0.04, max: 3650 });
-  const horizon = setting("horizon_days", numberOf, "Days to look ahead", days, "Best with four times as much history.");
+  const horizon = setting(
+    "horizon_days",
+    numberOf,
+    "Days to look ahead",
+    days,
+    "A longer look needs more history.",
+  );
   if (task.name === "purchasing_power") {
     return [horizon, setting("top_share", shareOf, "Big spenders are the top (%)", percentInput(20))];
   }
@@ -34,11 +46,16 @@ function onEvents(task, { counts }) {
 function onTable(task, { columns }) {
   const names = Object.keys(columns);
   const target = select([["", "Choose…"], ...names], "", { required: true });
-  const ignored = checkboxes("Leave out what is known only after the outcome", names.map((name) => [name, name]));
+  const ignored = checkboxes(
+    "Leave out what is known only after the outcome",
+    names.map((name) => [name, name]),
+  );
   const text = select([["", "Find it for me"], ...names]);
   return [
     setting("target", textOf, "Column to predict", target),
-    ...(answersYesOrNo(task) ? positives(target, columns) : [setting("text_column", textOf, "Column with the post", text)]),
+    ...(answersYesOrNo(task)
+      ? positives(target, columns)
+      : [setting("text_column", textOf, "Column with the post", text)]),
     { view: folded("Columns to leave out", ignored.view), read: () => ({ ignore: ignored.chosen() }) },
   ];
 }
@@ -49,5 +66,8 @@ function positives(target, columns) {
   const showShare = () => (byShare.view.hidden = share.disabled = columns[target.value] !== "number");
   target.addEventListener("change", showShare);
   showShare();
-  return [setting("positive", textOf, "Value that means yes", textInput(), "By default the rarer of two."), byShare];
+  return [
+    setting("positive", textOf, "Value that means yes", textInput(), "By default the rarer of two."),
+    byShare,
+  ];
 }

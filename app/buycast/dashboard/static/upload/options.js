@@ -28,8 +28,15 @@ const LEFT_OUT = "-";
 export function readingOptions() {
   const [columns, eventNames] = [columnChoices(), eventMeanings()];
   const options = {
-    kind: simple("The file holds", select([FROM_FILE, ["events", "Orders or other events"], ["table", "A table"]])),
-    day_first: simple("01/02/2025 means", select([FROM_FILE, ["true", "1 February"], ["false", "2 January"]]), jsonOf),
+    kind: simple(
+      "The file holds",
+      select([FROM_FILE, ["events", "Orders or other events"], ["table", "A table"]]),
+    ),
+    day_first: simple(
+      "01/02/2025 means",
+      select([FROM_FILE, ["true", "1 February"], ["false", "2 January"]]),
+      jsonOf,
+    ),
     decimal_mark: simple("Decimals are written", select([FROM_FILE, [".", "12.50"], [",", "12,50"]])),
     timezone: suggested("Time zone", "UTC", Intl.supportedValuesOf("timeZone")),
     encoding: suggested("Text encoding", "utf-8", ["cp1252", "utf-16", "gbk", "shift_jis", "cp1251"]),
@@ -37,9 +44,16 @@ export function readingOptions() {
     event_names: eventNames,
     columns,
   };
-  const asked = fieldGrid();
+  const [prompt, asked] = [
+    h("h2", { hidden: true }, "Fill in what the file leaves open, and read it again"),
+    fieldGrid(),
+  ];
   return {
-    view: [asked, folded("Reading options", fieldGrid(Object.values(options).map((option) => option.view)))],
+    view: [
+      prompt,
+      asked,
+      folded("Reading options", fieldGrid(Object.values(options).map((option) => option.view))),
+    ],
     read: () => Object.fromEntries(Object.entries(options).map(([name, option]) => [name, option.read()])),
     suggestColumns: columns.suggest,
     offer(message) {
@@ -48,6 +62,7 @@ export function readingOptions() {
       for (const [, name] of message.matchAll(/`(\w+)`/g)) {
         if (Object.hasOwn(options, name)) asked.append(options[name].view);
       }
+      prompt.hidden = !asked.hasChildNodes();
     },
   };
 }
@@ -59,7 +74,13 @@ function simple(label, control, read = textOf) {
 function suggested(label, placeholder, values) {
   const id = label.replace(" ", "-");
   const option = simple(label, textInput({ placeholder, list: id }));
-  option.view.append(h("datalist", { id }, values.map((value) => h("option", { value }))));
+  option.view.append(
+    h(
+      "datalist",
+      { id },
+      values.map((value) => h("option", { value })),
+    ),
+  );
   return option;
 }
 
@@ -75,25 +96,41 @@ function columnChoices() {
       list,
     ),
     read: () =>
-      Object.fromEntries(inputs.map(([name, input]) => [name, input.value === LEFT_OUT ? null : textOf(input)])),
+      Object.fromEntries(
+        inputs.map(([name, input]) => [name, input.value === LEFT_OUT ? null : textOf(input)]),
+      ),
     suggest(names) {
       names.forEach((name) => known.add(name));
-      fill(list, [...known].map((value) => h("option", { value })));
+      fill(
+        list,
+        [...known].map((value) => h("option", { value })),
+      );
     },
   };
 }
 
 function eventMeanings() {
   const [rows, list] = [[], h("div.stack")];
-  const meanings = [["", "Choose…"], ...EVENTS.map((name) => [name, words(name)]), ["activity", "Other activity"]];
+  const meanings = [
+    ["", "Choose…"],
+    ...EVENTS.map((name) => [name, words(name)]),
+    ["activity", "Other activity"],
+  ];
   function addRow(value) {
     const [code, meaning] = [textInput({ value }), select(meanings)];
     rows.push([code, meaning]);
     list.append(fieldGrid(field("Value in the file", code), field("Means", meaning)));
   }
   return {
-    view: group("What the event column's values mean", list, actions(button("Add a value", () => addRow("")))),
-    read: () => Object.fromEntries(rows.map(([code, meaning]) => [code.value, code.value ? textOf(meaning) : undefined])),
+    view: group(
+      "What the event column's values mean",
+      list,
+      actions(button("Add a value", () => addRow(""))),
+    ),
+    read: () =>
+      Object.fromEntries(
+        rows.map(([code, meaning]) => [code.value, code.value ? textOf(meaning) : undefined]),
+      ),
     add: (values) => values.filter((value) => !rows.some(([code]) => code.value === value)).forEach(addRow),
   };
 }

@@ -3,7 +3,7 @@ import { count, plural } from "../format.js";
 import { figures, folded, keysOf, notice, table } from "../widgets.js";
 import { EVENT_FIELDS } from "./options.js";
 
-const LAYOUTS = { shopify: "a Shopify order export", woocommerce: "a WooCommerce order export" };
+export const LAYOUTS = { shopify: "a Shopify order export", woocommerce: "a WooCommerce order export" };
 const MOST_COLUMNS = 50;
 
 export function previewReport(preview) {
@@ -15,7 +15,9 @@ export function previewReport(preview) {
   ];
   // An order line's event id is made up by the reader, and says nothing.
   const names = keysOf(rows).filter((name) => !isEvents || name !== "event_id" || name in columns);
-  const shown = names.slice(0, MOST_COLUMNS).map((name) => [title(name), (row) => String(row[name] ?? ""), "clipped"]);
+  const shown = names
+    .slice(0, MOST_COLUMNS)
+    .map((name) => [title(name), (row) => String(row[name] ?? ""), "clipped"]);
   return [
     h(
       "p",
@@ -50,7 +52,10 @@ function rejections({ rows_rejected: total, rejected_causes: causes, rejected },
   return notice(
     "warning",
     h("p", `${count(total)} ${ending}:`),
-    h("ul", Object.entries(causes).map(([cause, rows]) => h("li", `${plural(rows, "row")}: ${cause}`))),
+    h(
+      "ul",
+      Object.entries(causes).map(([cause, rows]) => h("li", `${plural(rows, "row")}: ${cause}`)),
+    ),
     folded("The first such lines", table("Rejected lines", columns, rejected)),
   );
 }
