@@ -33,7 +33,8 @@ DF21 = """
 import sys, time, numpy as np
 from deepforest import CascadeForestClassifier
 data, start = np.load(sys.argv[1]), time.perf_counter()
-model = CascadeForestClassifier(n_jobs=-1, random_state=0, verbose=0).fit(data["x"], data["y"])
+model = CascadeForestClassifier(n_jobs=-1, random_state=0, verbose=0)
+model.fit(data["x"], data["y"])
 seconds = time.perf_counter() - start
 np.savez(sys.argv[2], seconds=seconds, probability=model.predict_proba(data["asked"])[:, 1])
 """
@@ -75,7 +76,7 @@ def df21(python: str, table: pl.DataFrame, known: np.ndarray, asked: np.ndarray)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--df21-python", help="a Python that has deep-forest-py310")
+    parser.add_argument("--df21-python", help="a Python that has deep-forest-py310 and numpy<2.4")
     parser.add_argument("--ablations", action="store_true")
     arguments = parser.parse_args()
     methods: dict[str, Method] = {"`auto`": partial(job, "auto", {}), "`daee`": partial(job, "daee", {})}

@@ -84,7 +84,7 @@ def main() -> None:
         booster = train_booster(examples, 0, learning_rate=0.03, **settings)
         ours: Predict = partial(probabilities, export_lightgbm(booster))
         # A booster loaded from text is the one a server would hold.
-        theirs: Predict = partial(Booster(model_str=booster.model_to_string()).predict, num_threads=1)
+        theirs: Any = partial(Booster(model_str=booster.model_to_string()).predict, num_threads=1)
         np.testing.assert_allclose(ours(x), theirs(x), rtol=0, atol=1e-9)
         contestants = [(ours, x), (theirs, x), (onnx_runtime(booster, python), x.astype(np.float32))]
         for rows in BATCHES:

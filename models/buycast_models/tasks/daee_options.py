@@ -16,8 +16,8 @@ class CascadeOptions(Options):
     meta_classifier: Literal["logistic", "mean"] | Learner = "logistic"
     population: int = Field(20, ge=4, le=200)
     iterations: int = Field(20, ge=1, le=500)
-    folds: int = Field(5, ge=2, le=10)
-    trees: int = Field(100, ge=1, le=1000)
+    folds: int = Field(3, ge=2, le=10)
+    trees: int = Field(60, ge=1, le=1000)
     max_layers: int = Field(10, ge=1, le=20)
     patience: int = Field(3, ge=1, le=20)
 

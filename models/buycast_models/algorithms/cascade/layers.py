@@ -97,9 +97,9 @@ class Builder:
 
     def _member(self, name: str, x: np.ndarray, layer: int) -> Member:
         examples = Examples(x, self.examples.y, self.examples.weight)
-        return fit_member(
-            name, examples, self.fold, self.seed + layer * self.options.folds, self.options.trees
-        )
+        # A later layer starts from the last one's answer, so it has less to learn.
+        trees = max(1, self.options.trees // 2) if layer else self.options.trees
+        return fit_member(name, examples, self.fold, self.seed + layer * self.options.folds, trees)
 
     def _auc(self, score: np.ndarray) -> float:
         return roc_auc(self.examples.y, score, self.examples.weight) or 0.0

@@ -29,7 +29,6 @@ from buycast_models.evaluation.examples import Examples
 from buycast_models.predictors.trees import Trees
 
 Learned = tuple[Trees, np.ndarray]
-_RATE = 0.06
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,16 @@ class Learner:
 
 def _leaf_rows(examples: Examples) -> int:
     return int(np.clip(len(examples) // 100, 1, 10))
+
+
+def _rate(trees: int) -> float:
+    """Fewer trees take longer steps, so that they get as far."""
+    return min(6 / trees, 0.3)
+
+
+def _depth(examples: Examples) -> int:
+    """Four levels, and one more when the rarer class reaches 2,000 rows, 8,000 and 32,000."""
+    return 4 + int(np.digitize(np.bincount(examples.y).min(), [2_000, 8_000, 32_000]))
 
 
 def _forest(kind: Any, examples: Examples, seed: int, trees: int) -> Learned:
@@ -65,8 +74,8 @@ def _extra_trees(examples: Examples, seed: int, trees: int) -> Learned:
 
 def _xgboost(examples: Examples, seed: int, trees: int) -> Learned:
     settings = {
-        "eta": _RATE,
-        "max_depth": 4,
+        "eta": _rate(trees),
+        "max_depth": _depth(examples),
         "subsample": 0.7,
         "colsample_bytree": 0.7,
         "lambda": 5,
@@ -81,7 +90,13 @@ def _xgboost(examples: Examples, seed: int, trees: int) -> Learned:
 
 
 def _lightgbm(examples: Examples, seed: int, trees: int) -> Learned:
-    settings = {"learning_rate": _RATE, "num_leaves": 12, "feature_fraction": 0.6, "reg_lambda": 5}
+    settings = {
+        "learning_rate": _rate(trees),
+        "max_bin": 127,
+        "num_leaves": 3 * 2 ** (_depth(examples) - 2),
+        "feature_fraction": 0.6,
+        "reg_lambda": 5,
+    }
     booster = train_booster(examples, seed, trees, min_data_in_leaf=2 * _leaf_rows(examples), **settings)
     return export_lightgbm(booster), booster.feature_importance("gain")
 
@@ -90,7 +105,7 @@ def _catboost(examples: Examples, seed: int, trees: int) -> Learned:
     rounded = np.nan_to_num(examples.x.astype(np.float32), nan=-np.inf)
     if (rounded == rounded[0]).all():  # the library refuses columns that all stay the same
         return _lightgbm(examples, seed, 1)
-    settings = {"learning_rate": 0.1, "depth": 5, "border_count": 64}
+    settings = {"learning_rate": 1.6 * _rate(trees), "depth": _depth(examples) + 1, "border_count": 64}
     model = CatBoostClassifier(
         trees, random_seed=seed, thread_count=1, verbose=0, allow_writing_files=False, **settings
     )
@@ -100,7 +115,7 @@ def _catboost(examples: Examples, seed: int, trees: int) -> Learned:
 
 def _adaboost(examples: Examples, seed: int, trees: int) -> Learned:
     tree = DecisionTreeClassifier(max_depth=2, max_features="sqrt")
-    model = AdaBoostClassifier(tree, n_estimators=max(1, trees // 2), learning_rate=0.5, random_state=seed)
+    model = AdaBoostClassifier(tree, n_estimators=max(1, trees // 3), learning_rate=0.7, random_state=seed)
     x, fill = _without_gaps(examples.x)
     # The library refuses a first tree that is right exactly half the time, which the tilt rules out.
     model.fit(x, examples.y, sample_weight=examples.weight * (1 + 1e-6 * examples.y))
@@ -108,9 +123,15 @@ def _adaboost(examples: Examples, seed: int, trees: int) -> Learned:
 
 
 def _gbdt(examples: Examples, seed: int, trees: int) -> Learned:
-    settings = {"learning_rate": 2 * _RATE, "max_depth": 4, "max_features": 0.3, "subsample": 0.5}
+    half = max(1, trees // 2)
+    settings = {
+        "learning_rate": _rate(half),
+        "max_depth": _depth(examples),
+        "max_features": 0.3,
+        "subsample": 0.5,
+    }
     model = GradientBoostingClassifier(
-        n_estimators=max(1, trees // 2), min_samples_leaf=_leaf_rows(examples), random_state=seed, **settings
+        n_estimators=half, min_samples_leaf=_leaf_rows(examples), random_state=seed, **settings
     )
     x, fill = _without_gaps(examples.x)
     model.fit(x, examples.y, sample_weight=examples.weight)
