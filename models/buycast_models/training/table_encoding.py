@@ -1,4 +1,4 @@
-"""Learn how categories become numbers, without letting a row see its own label."""
+"""Learn how categories become numbers: their positive rates, and with many levels also their counts."""
 
 import numpy as np
 from scipy.special import logit
@@ -9,10 +9,11 @@ from buycast_models.features.fields import FIRST_LEVEL, GAP, UNSEEN, Fields, Lev
 from buycast_models.training.table_rows import TableRows
 
 _CROSS_FITS = 10
+_FEW_LEVELS = 12
 
 
 def fit_encoding(rows: TableRows, seed: int) -> tuple[Encoding, Examples]:
-    """The encoding for new rows, and these rows as examples, each encoded from the other rows' labels."""
+    """The encoding for new rows, and these rows as examples, with rates taken from other rows' labels."""
     typical = np.array([field.typical for field in rows.fields.numbers])
     fill = np.where(np.isnan(rows.numbers).any(axis=0), np.nan, typical)
     categories = list(zip(rows.fields.categories, rows.codes.T, strict=True))
@@ -20,7 +21,7 @@ def fit_encoding(rows: TableRows, seed: int) -> tuple[Encoding, Examples]:
     examples = encode(encoding, rows)
     groups, part = column_groups(rows.fields), rows.deal(_CROSS_FITS, seed)
     for field, codes in categories:
-        if _has_rate(field):
+        if _has_many_levels(field):
             shape = (_CROSS_FITS, FIRST_LEVEL + len(field.levels))
             totals = _totals(part * shape[1] + codes, rows, shape[0] * shape[1]).reshape(2, *shape)
             whole = totals.sum(axis=1)
@@ -49,23 +50,24 @@ def column_groups(fields: Fields) -> dict[str, list[int]]:
 def _columns(fields: Fields) -> list[tuple[str, str]]:
     columns = [(field.name, field.name) for field in fields.numbers]
     for field in fields.categories:
-        suffixes = (" (rate)", " (count)") if _has_rate(field) else ("",)
+        suffixes = (" (rate)", " (count)") if _has_many_levels(field) else ("",)
         columns += [(field.name, field.name + suffix) for suffix in suffixes]
     return columns
 
 
-def _has_rate(field: LevelField) -> bool:
-    return field.kind == "text"
+def _has_many_levels(field: LevelField) -> bool:
+    """Few levels are not cross-fitted: their rates would vary mostly by which labels were left out."""
+    return len(field.levels) > _FEW_LEVELS
 
 
 def _table(field: LevelField, codes: np.ndarray, rows: TableRows) -> np.ndarray:
     totals = _totals(codes, rows, FIRST_LEVEL + len(field.levels))
-    if not _has_rate(field):
+    if field.kind == "boolean":
         gap = np.nan if totals[0, GAP] else float(bool(field.typical))
         return np.array([[gap], [gap], [0.0], [1.0]])
-    counts = totals[0].copy()
+    rates, counts = _rates(totals, _strength(totals)), totals[0]
     counts[UNSEEN] = 0
-    return np.column_stack([_rates(totals, _strength(totals)), np.log1p(counts)])
+    return np.column_stack([rates, np.log1p(counts)] if _has_many_levels(field) else [rates])
 
 
 def _totals(codes: np.ndarray, rows: TableRows, size: int) -> np.ndarray:

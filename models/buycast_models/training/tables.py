@@ -110,7 +110,7 @@ def _head(
     drawn = np.random.default_rng(0).permutation(
         ends.searchsorted((np.arange(count) + 0.5) * ends[-1] / count)
     )
-    # The examples' own encoding hides each row's label, so their margins spread as new rows' will.
+    # The examples' rates are cross-fitted, so their margins spread as new rows' will.
     margin = predictor.margin(examples.x[drawn])
     x = encoding.matrix(rows.numbers[drawn], rows.codes[drawn])
     reference = Reference.of(column_groups(rows.fields), x, margin)
