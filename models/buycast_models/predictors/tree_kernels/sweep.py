@@ -24,7 +24,7 @@ class Sweep(NamedTuple):
     A column of byte codes covers 255 of a feature's thresholds, and sends gaps one way.
     """
 
-    cuts: np.ndarray
+    cuts: np.ndarray  # each feature's thresholds in order, padded to one less than a power of two
     first_cut: np.ndarray  # of each feature
     columns: np.ndarray  # the rank that has code 0, and the code of a gap
     first_column: np.ndarray  # of each feature
@@ -41,17 +41,20 @@ class Sweep(NamedTuple):
         if not len(rules):
             return None
         features, splits = np.arange(trees.width + 1), len(trees.feature)
-        thresholds, order = np.unique(trees.threshold, return_inverse=True)
-        cuts, cut = np.unique(trees.feature * splits + order, return_inverse=True)
-        first_cut = cuts.searchsorted(features * splits)
-        rank = cut - first_cut[trees.feature]
+        order = np.unique(trees.threshold, return_inverse=True)[1]
+        distinct, place = np.unique(trees.feature * splits + order, return_inverse=True)
+        first_distinct = distinct.searchsorted(features * splits)
+        rank = place - first_distinct[trees.feature]
+        first_cut = np.append(0, np.cumsum(2 ** np.frexp(np.diff(first_distinct))[1] - 1))
+        cuts = np.full(first_cut[-1], np.inf)
+        cuts[first_cut[trees.feature] + rank] = trees.threshold
         code = rank % _TOP
         keys = (trees.feature * splits + rank - code) * 2 + trees.gap_left
         columns, column = np.unique(keys, return_inverse=True)
         split, old, new = rules.T
         words = [column[split], code[split] * _FOUR_TIMES, old * _FOUR_TIMES, new * _FOUR_TIMES]
         return cls(
-            cuts=thresholds[cuts % splits],
+            cuts=cuts,
             first_cut=first_cut,
             columns=np.column_stack([columns // 2 % splits, np.where(columns % 2, 0, _TOP)]),
             first_column=columns.searchsorted(features * splits * 2),
@@ -112,9 +115,12 @@ def sweep(
 @kernel
 def _rank(values: np.ndarray, cuts: np.ndarray, ranks: np.ndarray) -> None:
     """Count the cuts below each value: binary searches in step, so that none waits for its last load."""
-    unknown = len(cuts)
-    while unknown:
-        step, middle = np.uint64((unknown + 1) // 2), cuts[(unknown - 1) // 2 :]
+    level = 0
+    while len(cuts) >> level:
+        level += 1
+    while level:
+        level -= 1
+        middle = cuts[(1 << level) - 1 :]
         for row in range(len(values)):
-            ranks[row] += step * np.uint64(middle[ranks[row]] < values[row])
-        unknown //= 2
+            # A shift, because LLVM turns a product into a branch on some processors: ten times slower.
+            ranks[row] += np.uint64(middle[ranks[row]] < values[row]) << np.uint64(level)
