@@ -119,7 +119,7 @@ class Client:
     def score_records(
         self, model: str, rows: Records | None = None, events: Records | None = None, **request: Any
     ) -> list[Json]:
-        """Any number of rows. All are scored by one version at one `as_of`."""
+        """Any number of rows, all scored by one version."""
         request = _given(request) | ({} if events is None else {"events": _records(events)})
         path = f"{_path('models', model)}/score"
         if rows is None:
@@ -127,7 +127,7 @@ class Client:
         records, scores = _records(rows), []
         for start in range(0, len(records), _ROWS_A_REQUEST):
             reply = self.call("POST", path, request | {"rows": records[start : start + _ROWS_A_REQUEST]})
-            request |= {"version": reply["version"], "as_of": reply["as_of"]}
+            request["version"] = reply["version"]
             scores += reply["scores"]
         return scores
 

@@ -1,6 +1,7 @@
 """What makes two ids the same, and the integer code that stands for one in arrays."""
 
 import re
+from unicodedata import normalize
 
 from xxhash import xxh3_64_intdigest
 
@@ -20,6 +21,8 @@ def canonical_id(value: object) -> str:
         text = value.strip()
         if len(text) > MAX_ID_LENGTH or "\0" in text:
             raise DataError(f"an id must be at most {MAX_ID_LENGTH} characters long, with no NUL character")
+        if not text.isascii():  # an accent is one character or two, depending on the sender
+            text = normalize("NFC", text)
         whole = text.endswith("0") and _WHOLE_DECIMAL.fullmatch(text)
         return whole[1] if whole else text
     if value is None:

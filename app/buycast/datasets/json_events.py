@@ -9,6 +9,7 @@ import numpy as np
 
 from buycast.datasets.event_writes import Arrival
 from buycast.datasets.links import NewLink
+from buycast.reading.absent import NO_CUSTOMER, NO_ID
 from buycast.reading.vocabulary import LARGEST_NUMBER, event_name, time_limits
 from buycast.times import format_time, parse_time
 from buycast_models.errors import DataError
@@ -19,6 +20,8 @@ from buycast_models.ids import MAX_ID_LENGTH, canonical_id, code_of
 # This many are parsed in about a millisecond.
 QUICK_EVENTS = 200
 _FIELDS = frozenset({"customer_id", "anonymous_id", "timestamp", "event", *ID_FIELDS, *NUMBER_FIELDS})
+_NO_CUSTOMER = frozenset(NO_CUSTOMER)
+_ABSENT = dict.fromkeys(ID_FIELDS, frozenset(NO_ID))
 _FIELD_LIST = ", ".join(sorted(_FIELDS))
 
 
@@ -53,10 +56,12 @@ def parse_events(events: Sequence[Any]) -> ParsedEvents:
 
 
 def id_field(row: dict[str, Any], name: str) -> str:
+    """Empty if it is missing or a word such as "undefined", which would make all guests one customer."""
     try:
-        return canonical_id(row.get(name))
+        text = canonical_id(row.get(name))
     except DataError as error:
         raise DataError(f"{name}: {error}") from None
+    return "" if text in _ABSENT.get(name, _NO_CUSTOMER) else text
 
 
 def event_time(value: object, limits: tuple[int, int]) -> int:
@@ -105,9 +110,9 @@ def _with_usual_fields(event: dict[str, Any]) -> dict[str, Any]:
 
 def _kind(event: dict[str, Any]) -> int:
     name = event.get("event")
-    if name is not None and not isinstance(name, str):
+    if name is not None and not (isinstance(name, str) and len(name) <= MAX_ID_LENGTH):
         raise DataError(f"event is {name!r:.60}; give a name such as view, cart or purchase")
-    return kind_of(event_name(name[:MAX_ID_LENGTH]) if name else "")
+    return kind_of(event_name(name) if name else "")
 
 
 def _number(value: Any, name: str) -> float:

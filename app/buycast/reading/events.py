@@ -6,7 +6,8 @@ from itertools import chain, islice
 
 import polars as pl
 
-from buycast.reading.ids import NO_CUSTOMER, NO_ID, clean_ids
+from buycast.reading.absent import NO_CUSTOMER, NO_ID
+from buycast.reading.ids import clean_ids
 from buycast.reading.layouts import GENERIC, event_columns, layout_of
 from buycast.reading.numbers import Numbers
 from buycast.reading.options import ReadOptions

@@ -1,21 +1,16 @@
-"""Ids that can be stored, and the words that stand for none."""
+"""Ids that can be stored."""
 
 import polars as pl
 
-from buycast.reading.numbers import MISSING
-from buycast.reading.source import nulled, spellings
+from buycast.reading.source import nulled
 from buycast_models.ids import MAX_ID_LENGTH
 
-NO_ID = spellings(["N/A", "#N/A", "<NA>", "NaN", "null", "\\N", "(not set)", "undefined"])
-NO_CUSTOMER = [*MISSING, *NO_ID, *spellings(["guest", "anonymous", "unknown"])]
 _ROUNDED = r"^\d+(?:[.,]\d+)?[eE]\+\d+$"
 
 
 def clean_ids(text: pl.Series, absent: list[str], faults: dict[str, pl.Series]) -> pl.Series:
-    """Null for the `absent` words, and accents spelled one way. Unusable ids are added to `faults`."""
+    """Null for the `absent` words. Unusable ids are added to `faults`."""
     distinct = text.unique().drop_nulls()
-    if distinct.str.contains(r"\P{ascii}").any():
-        text, distinct = text.str.normalize("NFC"), distinct.str.normalize("NFC")
     checks = {
         f"is longer than {MAX_ID_LENGTH} characters": distinct.str.len_chars() > MAX_ID_LENGTH,
         "holds a NUL character": distinct.str.contains("\0", literal=True),

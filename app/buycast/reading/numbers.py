@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from buycast.reading.source import LINE, Chunks, nulled, per_distinct, spellings, trimmed
+from buycast.reading.absent import MISSING
+from buycast.reading.source import LINE, Chunks, nulled, per_distinct, trimmed
 from buycast_models.errors import DataError
-
-MISSING = spellings(["NA", "N/A", "#N/A", "<NA>", "NaN", "null", "None", "\\N", "-", "–", "—", "?"])
 
 _CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|R|A|C|S)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|SEK|NOK|DKK|PLN|CZK|HUF"

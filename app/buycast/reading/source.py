@@ -1,6 +1,6 @@
 """What every format is turned into: a header, and chunks of cells as text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -43,11 +43,6 @@ def trimmed(text: pl.Series) -> pl.Series:
 
 def nulled(values: pl.Series, rows: pl.Series) -> pl.Series:
     return values.set(rows.fill_null(False), None) if rows.any() else values
-
-
-def spellings(words: Iterable[str]) -> list[str]:
-    """The usual letter cases of each word: cheaper to look for than to lower a whole column."""
-    return sorted({form for word in words for form in (word, word.lower(), word.upper(), word.title())})
 
 
 def per_distinct(text: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:

@@ -18,6 +18,7 @@ from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.linked import Link
 from buycast_models.ids import code_of
 
+_EVER = 2**63 - 1
 _STATE = "SELECT id, last_time, has_links FROM datasets WHERE name = ? AND kind = 'events'"
 
 
@@ -55,6 +56,8 @@ def gather(
             f"the model's dataset {dataset!r} is gone; upload it again, or send the events with the request"
         )
     dataset_id, newest, has_links = state[0] if state else (0, 0, False)
+    # Without an `as_of`, a link counts even if it was made after the newest event.
+    linked_by = _EVER if as_of is None else as_of
     if as_of is None:
         as_of = int(sent.histories.events["time"].max(initial=newest)) if sent else newest
     moments = [as_of if moment is None else moment for moment in asked.moments]
@@ -66,7 +69,11 @@ def gather(
     )
     if has_links:
         links = links_around(database, dataset_id, codes + [link.customer for link in links]) + links
-    people = _people(codes, moments, links) if links else [(code,) for code in codes]
+    people = (
+        _people(codes, [linked_by if m is None else m for m in asked.moments], links)
+        if links
+        else [(code,) for code in codes]
+    )
 
     distinct = {person: position for position, person in enumerate(dict.fromkeys(people))}
     recorded = recorded_events(database, dataset_id, [code for person in distinct for code in person])

@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import TypeAdapter, create_model
 
 from buycast.settings import Settings
-from buycast.web.routing import MAX_JSON_BYTES, Call
+from buycast.web.routing import MAX_JSON_BYTES, MAX_SETTINGS_BYTES, Call
 
 Parameters = tuple[tuple[str, str], ...]
 Direct = Callable[[Parameters, bytes, Call], Awaitable[Any]]
@@ -21,7 +21,7 @@ Direct = Callable[[Parameters, bytes, Call], Awaitable[Any]]
 class Rule:
     label: str  # the method and the path's template, which holds nothing that a caller sent
     scope: str  # empty where any key will do
-    max_bytes: int = MAX_JSON_BYTES
+    max_bytes: int = MAX_SETTINGS_BYTES
     direct: Direct | None = None
 
 
@@ -44,6 +44,7 @@ class RuleBook:
         ]
 
     def find(self, method: str, path: str) -> tuple[Rule, Parameters]:
+        method = "GET" if method == "HEAD" else method  # FastAPI answers both with one handler
         for allowed, pattern, rule in self._rules:
             if method == allowed and (match := pattern.match(path)):
                 return rule, tuple(match.groupdict().items())
@@ -52,7 +53,9 @@ class RuleBook:
 
 def _rule(method: str, route: APIRoute, settings: Settings) -> Rule:
     extra = route.openapi_extra or {}
-    max_bytes = settings.max_upload_bytes if extra.get("x-upload") else MAX_JSON_BYTES
+    max_bytes = MAX_JSON_BYTES if extra.get("x-direct") else MAX_SETTINGS_BYTES
+    if extra.get("x-upload"):
+        max_bytes = settings.max_upload_bytes
     return Rule(
         f"{method} {route.path_format}",
         scope_of(route),
