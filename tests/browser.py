@@ -1,12 +1,32 @@
 """The dashboard in Chromium, driven as a person would: by labels, roles and visible text."""
 
-from playwright.sync_api import expect
+import shutil
+from contextlib import contextmanager
 
+from playwright.sync_api import expect, sync_playwright
+
+from tests.real_data import require
 from tests.servers import KEY
 
 # Training, and a first score that compiles, can be slow. The limit only keeps a broken test from hanging.
 PATIENCE_MS = 180_000
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-gpu",
+]
+
+
+@contextmanager
+def chromium():
+    require(program := shutil.which("chromium"), "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
 
 
 class Tab:
@@ -20,6 +40,7 @@ class Tab:
         page.on("console", self._note_message)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("request", self._note_request)
+        page.goto(url)
 
     def _note_message(self, message):
         expected = any(f"status of {status}" in message.text for status in self.expected_statuses)
@@ -31,15 +52,16 @@ class Tab:
             self.faults.append(f"requested {request.url}")
 
     def sign_in(self, key=KEY):
-        self.page.goto(self.url)
         self.field("Key").fill(key)
         self.press("Sign in")
 
     def open(self, address):
         expect(self.page.get_by_role("button", name="Sign out")).to_be_visible()
-        self.page.goto("about:blank")
-        self.page.goto(f"{self.url}/#/{address}")
-        expect(self.page.locator("h1")).to_be_visible()
+        earlier = self.page.wait_for_selector("main:not([aria-busy]) h1")
+        url = f"{self.url}/#/{address}"
+        assert self.page.url != url, "the page is open already"
+        self.page.goto(url)
+        earlier.wait_for_element_state("hidden")
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True)

@@ -1,30 +1,9 @@
-import shutil
-
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from buycast_models.simulation import audience_tgi
-from tests.browser import MARKUP, PATIENCE_MS, Tab
-from tests.real_data import require
+from tests.browser import MARKUP, Tab, chromium
 from tests.servers import Server
-
-_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Playwright holds this thread's event loop, so it does not outlive a module."""
-    require(chromium := shutil.which("chromium"), "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
 
 
 @pytest.fixture(scope="session")
@@ -33,13 +12,25 @@ def site(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="module")
+def shared_tab(site):
+    """Playwright holds this thread's event loop, so it does not outlive a module."""
+    with chromium() as browser:
+        yield Tab(browser.new_page(reduced_motion="reduce"), site.url)
+
+
 @pytest.fixture
-def visitor(browser, site):
+def visitor(shared_tab):
     """A tab that has not signed in. Any console error or request to another origin fails the test."""
-    page = browser.new_page()
-    yield (tab := Tab(page, site.url))
-    page.close()
-    assert tab.faults == []
+    page = shared_tab.page
+    shared_tab.faults, shared_tab.expected_statuses = [], []
+    page.set_viewport_size({"width": 1000, "height": 700})
+    yield shared_tab
+    page.unroute_all()
+    if page.get_by_role("button", name="Sign out").is_visible():
+        page.keyboard.press("Escape")  # a failed test may have left a dialog open
+        shared_tab.press("Sign out")
+    assert shared_tab.faults == []
 
 
 @pytest.fixture

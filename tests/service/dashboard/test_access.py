@@ -22,8 +22,8 @@ def test_the_page_is_public_guarded_and_never_stale(site):
 
 def test_a_wrong_key_and_one_without_the_scope_are_told_apart(visitor, site):
     visitor.expected_statuses = [401, 403]
-    refusals = {"wrong": "wrong or has been revoked", "ключ": "wrong or has been revoked"}
-    for key, message in (refusals | {site.new_key("ingest")["key"]: "admin or the score scope"}).items():
+    wrong, lacking = "wrong or has been revoked", "admin or the score scope"
+    for key, message in (("wrong", wrong), (site.new_key("ingest")["key"], lacking), ("ключ", wrong)):
         visitor.sign_in(key)
         visitor.shows(message)
     assert visitor.page.evaluate("sessionStorage.length") == 0

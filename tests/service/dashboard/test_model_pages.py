@@ -57,7 +57,7 @@ def test_the_verdict_follows_the_interval_and_needs_nothing_else(tab, power, int
 def test_versions_are_compared_promoted_rolled_back_and_deleted(tab, site, power):
     site.train("power", **power["parameters"] | {"seed": 1, "promote": "never"})
     tab.open("models/power/versions")
-    expect(tab.row("Version 2")).to_contain_text("Held back")
+    expect(tab.page.get_by_role("region", name="Version 2")).to_contain_text("Held back")
     tab.follow("Compare")
     expect(tab.plot("ROC curve").locator("li")).to_have_text(["Version 2", "Version 1", "Simple rule"])
     expect(tab.plot("Confusion")).to_have_count(2)
@@ -115,6 +115,7 @@ def test_posts_are_trained_tried_and_ranked_by_a_class(tab, site):
 
 def test_the_schedule_is_set_and_stopped(tab, site, power):
     for choice, hours in (("Every week", 168), ("Never", None)):
+        tab.open("data")
         tab.open("models/power/quality")
         tab.field("Retrain").select_option(label=choice)
         tab.press("Save schedule")
@@ -156,7 +157,7 @@ def test_a_failed_job_shows_its_error(tab, site, audiences):
 def test_no_page_is_wider_than_a_phone_or_shows_a_missing_value(tab, power):
     tab.page.set_viewport_size({"width": 360, "height": 740})
     of_model = [f"models/power/{name}" for name in ("overview", "audience", "lookup", "versions", "quality")]
-    for address in ("", "data", "data/audiences", "upload", "train", "keys", *of_model):
+    for address in ("data", "data/audiences", "upload", "train", "keys", "", *of_model):
         tab.open(address)
         assert tab.page.locator("html").evaluate("page => page.scrollWidth") == 360, address
         assert not re.search("undefined|NaN|null|cannot be shown", tab.page.inner_text("main")), address

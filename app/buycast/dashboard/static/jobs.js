@@ -14,7 +14,7 @@ export async function follow(job, signal, onChange) {
     try {
       job = await get(path`jobs/${job.id}`);
     } catch (error) {
-      if (error.status < 500) throw error;
+      if (error.status < 500 && !signal.aborted) throw error;
       job = { ...job, stage: "waiting for the service to answer" };
     }
   }
@@ -24,9 +24,9 @@ export async function follow(job, signal, onChange) {
 export function jobTable(jobs) {
   const columns = [
     ["Model", (job) => link(`jobs/${job.id}`, job.model)],
+    ["Status", (job) => badge(TONES[job.status] ?? "info", words(job.status))],
     ["Dataset", (job) => job.request.dataset],
     ["Started", (job) => moment(job.created_at), "unbroken"],
-    ["Status", (job) => badge(TONES[job.status] ?? "info", words(job.status))],
   ];
   return table("Training runs", columns, jobs);
 }

@@ -4,37 +4,27 @@ import { moment, sentence } from "../format.js";
 import { button, confirm } from "../forms.js";
 import { go, refresh } from "../navigation.js";
 import { headlineOf, metric } from "../terms.js";
-import { actions, badge, card, link, linkButton, muted, table } from "../widgets.js";
+import { actions, badge, card, link, linkButton, muted } from "../widgets.js";
 
 export function versionsTab({ model }) {
-  const { name, versions } = model;
-  const title = (one) => [
-    link(`models/${name}?version=${one.version}`, `Version ${one.version}`),
-    " ",
-    one.live && badge("good", "Live"),
-  ];
-  const columns = [
-    [
-      "Version",
-      (one) => [title(one), h("small", `${moment(one.created_at)} · ${one.algorithm}`)],
-      "unbroken",
-    ],
-    ["Result", (one) => `${metric(one.headline).title} ${headlineOf(one)}`, "unbroken"],
-    ["Simple rule", (one) => headlineOf(one, one.baseline), "unbroken"],
-    [
-      "After training",
-      ({ promotion }) => [
-        promotion.promoted ? "Went live" : "Held back",
-        h("small", sentence(promotion.reason)),
-      ],
-      "prose",
-    ],
-    ["Actions", (one) => !one.live && versionActions(model, one.version), "number"],
-  ];
-  return [
-    versions.length > 0 && card(null, table("Versions", columns, versions)),
-    isAdmin() && modelEraser(name),
-  ];
+  return [model.versions.map((version) => versionCard(model, version)), isAdmin() && modelEraser(model.name)];
+}
+
+function versionCard(model, one) {
+  const { version, live, promotion } = one;
+  const result = `${metric(one.headline).title} ${headlineOf(one)}, against ${headlineOf(one, one.baseline)} for a simple rule`;
+  return h(
+    "section.card.version",
+    { "aria-label": `Version ${version}` },
+    h(
+      "div",
+      h("h2", link(`models/${model.name}?version=${version}`, `Version ${version}`)),
+      h("p", result),
+      h("small.muted", `Trained ${moment(one.created_at)} on ${one.dataset} with ${one.algorithm}.`),
+      h("small.muted", `${promotion.promoted ? "Went live" : "Held back"}. ${sentence(promotion.reason)}`),
+    ),
+    live ? badge("good", "Live") : versionActions(model, version),
+  );
 }
 
 function versionActions({ name, live_version: live }, version) {

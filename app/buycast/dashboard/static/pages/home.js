@@ -1,14 +1,17 @@
 import { get, isAdmin } from "../api.js";
 import { h } from "../dom.js";
 import { day } from "../format.js";
-import { jobTable } from "../jobs.js";
+import { follow, jobTable } from "../jobs.js";
 import { judgement } from "../model/verdict.js";
+import { refresh } from "../navigation.js";
 import { headlineOf, metric, taskTitle } from "../terms.js";
 import { actions, badge, card, figures, heading, link, linkButton, muted } from "../widgets.js";
 
-export async function homePage() {
+export async function homePage({ signal }) {
   const [{ models }, { jobs }] = await Promise.all([get("models"), isAdmin() ? get("jobs") : { jobs: [] }]);
   const unfinished = jobs.filter((job) => !job.finished_at);
+  // The oldest one is the next to finish.
+  if (unfinished.length) follow(unfinished.at(-1), signal).then((job) => job && refresh());
   const training = unfinished.length > 0 && card("Training now", jobTable(unfinished));
   if (!models.length && isAdmin()) return [welcome((await get("datasets")).datasets), training];
   return [

@@ -12,8 +12,8 @@ export async function jobPage({ steps: [id], signal }) {
   const [bar, stage] = [h("progress", { "aria-label": "Training" }), h("p", { role: "status" })];
   function showProgress({ status, progress, stage: name }) {
     bar.value = progress;
-    stage.textContent =
-      status === "queued" ? "Waiting for its turn…" : `${words(name)}… ${percent(progress)}`;
+    const text = status === "queued" ? "Waiting for its turn…" : `${words(name)}… ${percent(progress)}`;
+    if (stage.textContent !== text) stage.textContent = text; // a screen reader speaks each change
   }
   const cancel = form({
     submit: "Cancel training",

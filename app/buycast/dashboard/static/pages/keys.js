@@ -15,7 +15,7 @@ const COLUMNS = [
   ["Scopes", (key) => key.scopes.join(", ")],
   ["Made", (key) => day(key.created_at), "unbroken"],
   [
-    "Status",
+    "Access",
     (key) => (key.revoked_at ? badge("neutral", `Revoked ${day(key.revoked_at)}`) : revoker(key)),
     "number",
   ],
