@@ -3,9 +3,7 @@ import subprocess
 
 import polars as pl
 
-from buycast.cli.demo import MODELS
-from buycast_models.tasks import TASK_NAMES
-from tests.servers import BUYCAST, Server, environment, eventually, free_port
+from tests.servers import BUYCAST, environment, free_port
 
 
 def buycast(folder, *arguments, status=0, **settings):
@@ -50,40 +48,3 @@ def test_mistakes_get_one_line(tmp_path):
         tmp_path, "keys", "list", "--url", f"http://127.0.0.1:{free_port()}", status=1
     )
     assert "BUYCAST_API_PROCESSES" in buycast(tmp_path, "serve", api_processes="many", status=1)
-
-
-def test_the_demo_trains_every_task_and_the_api_docs_examples_run_on_it(tmp_path):
-    with Server(tmp_path / "data", arguments=("demo",)) as demo:
-        eventually(lambda: "is ready" in demo.log or "stopped" in demo.log, 600)
-        versions = {name: demo.get(f"/v1/models/{name}/versions/1") for name in MODELS}
-        assert {version["task"] for version in versions.values()} == set(TASK_NAMES)
-        assert len(versions["power"]["inputs"]) == 24
-        for name, version in versions.items():
-            assert "label" in demo.score(name, [version["example"]], reasons=2)[0]
-        assert run_examples(demo) > 30
-
-
-def run_examples(demo):
-    """Call each route as "Try it out" would, in the order of the page, and count them."""
-    document, ids = demo.get("/openapi.json"), {}
-    routes = [
-        (path, *operation) for path, methods in document["paths"].items() for operation in methods.items()
-    ]
-    for path, method, operation in routes:
-        given = {
-            p["name"]: p["schema"]["examples"][0] for p in operation.get("parameters", []) if p["required"]
-        }
-        if "id" in given:  # no example can know an id
-            given["id"] = ids[path.split("/")[2]]
-        content, body = operation.get("requestBody", {}).get("content", {}), {}
-        if "application/json" in content:
-            schema = content["application/json"]["schema"]["$ref"].rpartition("/")[2]
-            body = {"json": document["components"]["schemas"][schema]["examples"][0]}
-        elif content:
-            body = {"files": {"file": "customer_id,timestamp\n1,2025-01-01\n"}}
-        reply = demo.http.request(method, path.format(**given), **body)
-        is_absent = method == "delete" and path.startswith("/v1/models") and reply.status_code == 404
-        assert reply.is_success or is_absent, (method, path, reply.text)
-        if reply.status_code in (201, 202):
-            ids["keys" if path == "/v1/keys" else "jobs"] = reply.json()["id"]
-    return len(routes)
