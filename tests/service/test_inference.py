@@ -45,3 +45,19 @@ def test_a_matrix_stands_for_the_inputs_in_order(server, triton):
     assert answered.tolist() == [score["probability"] for score in expected]
     ragged = {"inputs": [{"name": "a", "datatype": "FP64", "shape": [2], "data": [1]}]}
     assert "shape" in problem(server.http.post(f"/v2/models/{name}/infer", json=ragged), 422)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "named"),
+    [
+        ([("customer_id", [1, 2]), ("as_of", [1, 2])], "is a matrix"),
+        ([("customer_id", [2]), ("customer_id", [2])], "one name"),
+        ([("customer_id", [-1, -2])], "shape[0]"),
+    ],
+)
+def test_tensors_that_could_be_misread_are_refused(server, repeat, shapes, named):
+    inputs = [
+        {"name": name, "datatype": "BYTES", "shape": shape, "data": ["1", "2"]} for name, shape in shapes
+    ]
+    reply = server.http.post("/v2/models/repeat/infer", json={"inputs": inputs})
+    assert named in problem(reply, 422) == reply.json()["error"]

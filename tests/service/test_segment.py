@@ -43,3 +43,15 @@ def test_the_write_key_may_be_in_the_body_and_must_allow_ingesting(server):
             anyone.post(f"{path}/batch", json={"writeKey": server.new_key("ingest")["key"], "batch": batch})
         )
     assert (reply["rows_stored"], [fault["position"] for fault in reply["rejected"]]) == (1, [0, 2])
+
+
+def test_an_undefined_user_stays_a_visitor_and_a_bad_order_is_one_rejection(server):
+    name, order = unique("segment"), {"event": "Order Completed", "properties": {"products": [{}, {}]}}
+    batch = [
+        {"type": "page", "userId": "undefined", "anonymousId": "a"},
+        {"type": "page", "userId": "undefined", "anonymousId": "b"},
+        {"type": "track", "userId": "1", "timestamp": "2099-01-01T00:00:00Z", **order},
+    ]
+    reply = checked(server.http.post(f"/segment/{name}/v1/batch", json={"batch": batch}))
+    assert (reply["rows_stored"], [fault["position"] for fault in reply["rejected"]]) == (2, [2])
+    assert checked(server.http.delete(f"/v1/datasets/{name}/customers/a")) == {"rows_deleted": 1}

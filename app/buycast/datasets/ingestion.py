@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from buycast.database.engine import Database, upsert
-from buycast.datasets.json_events import ParsedEvents, event_time
+from buycast.datasets.json_events import ParsedEvents, event_time, id_field
 from buycast.datasets.links import NewLink, store_links
 from buycast.datasets.schemas import Item, VisitorLink
 from buycast.datasets.service import record_change, writing
@@ -13,6 +13,7 @@ from buycast.datasets.tables import items
 from buycast.reading.vocabulary import time_limits
 from buycast.times import now
 from buycast.web.routing import Call
+from buycast_models.errors import DataError
 from buycast_models.ids import code_of
 
 _REJECTIONS_SHOWN = 100
@@ -36,22 +37,24 @@ async def store_events(call: Call, name: str, parsed: ParsedEvents) -> dict[str,
     }
 
 
-def link_visitors(database: Database, name: str, links: Sequence[VisitorLink]) -> None:
-    limits = time_limits()
-    new = [
-        NewLink(
-            event_time(link.timestamp, limits) if link.timestamp else now(),
-            link.anonymous_id,
-            link.customer_id,
-        )
-        for link in links
-    ]
+def link_visitors(database: Database, name: str, links: Sequence[VisitorLink]) -> bool:
+    new, limits = [], time_limits()
+    for position, link in enumerate(links):
+        try:
+            linked_at = event_time(link.timestamp, limits) if link.timestamp else now()
+            visitor, customer = (id_field(dict(link), field) for field in ("anonymous_id", "customer_id"))
+            if not (visitor and customer):
+                raise DataError("an id is a word for nobody; give the visitor's id and the customer's")
+        except DataError as error:
+            raise DataError(f"links[{position}]: {error}") from None
+        new.append(NewLink(linked_at, visitor, customer))
     with writing(database, name, "events") as (connection, dataset):
-        if store_links(connection, dataset.id, new):
+        if changed := store_links(connection, dataset.id, new):
             record_change(connection, dataset, has_links=True)
+    return changed
 
 
-def store_items(database: Database, name: str, given: Sequence[Item]) -> None:
+def store_items(database: Database, name: str, given: Sequence[Item]) -> int:
     """Each item's attributes replace those it had."""
     rows = {
         item.item_id: {**dict(item), "item_id": code_of(item.item_id), "brand": code_of(item.brand or "")}
@@ -63,3 +66,4 @@ def store_items(database: Database, name: str, given: Sequence[Item]) -> None:
         statement = insert.on_conflict_do_update(index_elements=items.primary_key, set_=replaced)
         connection.execute(statement, [{"dataset_id": dataset.id, **row} for row in rows.values()])
         record_change(connection, dataset)
+    return len(rows)

@@ -11,6 +11,8 @@ from buycast.datasets.tables import links
 from buycast_models.events.linked import Link
 from buycast_models.ids import code_of
 
+# A request without `as_of` wants all that is known, so even a link after the newest event counts.
+EVERY_LINK = 2**63 - 1
 _COLUMNS = "SELECT visitor, customer, linked_at FROM links WHERE dataset_id = ?"
 
 

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, Path, UploadFile
+from fastapi import APIRouter, Form, Path
 
 from buycast.datasets import erasure, ingestion, service
 from buycast.datasets.json_events import QUICK_EVENTS, parse_events
@@ -11,19 +11,18 @@ from buycast.datasets.schemas import (
     Deleted,
     EventsRequest,
     ItemsRequest,
+    ItemsStored,
     LinksRequest,
+    LinksStored,
     Preview,
     Receipt,
+    Upload,
 )
-from buycast.reading.options import ReadOptions
 from buycast.web.routing import Caller, DatasetName, ScratchName, access
 
 router = APIRouter(prefix="/v1", tags=["datasets"])
 
-Upload = Annotated[UploadFile, File(description="CSV, xlsx, Parquet or JSON Lines, also gzipped.")]
-Options = Annotated[
-    str, Form(description=f"JSON with any of: {', '.join(ReadOptions.model_fields)}.", examples=["{}"])
-]
+UploadForm = Annotated[Upload, Form(media_type="multipart/form-data")]
 
 
 @router.post(
@@ -32,12 +31,10 @@ Options = Annotated[
     response_model_exclude_none=True,
     openapi_extra=access("ingest", upload=True),
 )
-def upload_file(dataset: ScratchName, file: Upload, call: Caller, options: Options = "{}") -> Receipt:
+def upload_file(dataset: ScratchName, form: UploadForm, call: Caller) -> Receipt:
     from buycast.datasets.uploads import import_file  # polars is slow to import
 
-    return import_file(
-        call.database, call.settings, dataset, file.file, ReadOptions.model_validate_json(options)
-    )
+    return import_file(call.database, call.settings, dataset, form.file.file, form.options)
 
 
 @router.post(
@@ -46,10 +43,10 @@ def upload_file(dataset: ScratchName, file: Upload, call: Caller, options: Optio
     response_model_exclude_none=True,
     openapi_extra=access("ingest", upload=True),
 )
-def preview_file(file: Upload, call: Caller, options: Options = "{}") -> Preview:
+def preview_file(form: UploadForm, call: Caller) -> Preview:
     from buycast.datasets.uploads import preview_file
 
-    return preview_file(call.settings, file.file, ReadOptions.model_validate_json(options))
+    return preview_file(call.settings, form.file.file, form.options)
 
 
 @router.post(
@@ -67,22 +64,24 @@ async def send_events(dataset: ScratchName, body: EventsRequest, call: Caller) -
 
 @router.post(
     "/datasets/{dataset}/links",
-    status_code=204,
     summary="Link visitors to customers",
-    openapi_extra=access("ingest"),
+    response_model=LinksStored,
+    openapi_extra=access("ingest", direct=True),
 )
-def link_visitors(dataset: ScratchName, body: LinksRequest, call: Caller) -> None:
-    ingestion.link_visitors(call.database, dataset, body.links)
+async def link_visitors(dataset: ScratchName, body: LinksRequest, call: Caller) -> dict[str, Any]:
+    changed = await call.service.write(lambda: ingestion.link_visitors(call.database, dataset, body.links))
+    return {"changed": changed}
 
 
 @router.post(
     "/datasets/{dataset}/items",
-    status_code=204,
     summary="Set items' attributes",
-    openapi_extra=access("ingest"),
+    response_model=ItemsStored,
+    openapi_extra=access("ingest", direct=True),
 )
-def set_items(dataset: ScratchName, body: ItemsRequest, call: Caller) -> None:
-    ingestion.store_items(call.database, dataset, body.items)
+async def set_items(dataset: ScratchName, body: ItemsRequest, call: Caller) -> dict[str, Any]:
+    stored = await call.service.write(lambda: ingestion.store_items(call.database, dataset, body.items))
+    return {"items_stored": stored}
 
 
 @router.get("/datasets", summary="List the datasets")

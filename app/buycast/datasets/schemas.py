@@ -1,8 +1,10 @@
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from fastapi import UploadFile
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json, WithJsonSchema
 
 from buycast.datasets.service import StoredDataset
+from buycast.reading.options import ReadOptions
 from buycast.times import Time
 from buycast.web.routing import MAX_ROWS, example
 from buycast_models.ids import canonical_id
@@ -31,6 +33,15 @@ Event = Annotated[
 ]
 
 
+class Upload(BaseModel, extra="forbid"):
+    file: UploadFile = Field(description="CSV, xlsx, Parquet or JSON Lines, also gzipped.")
+    options: Annotated[Json[ReadOptions], WithJsonSchema({"type": "string"})] = Field(
+        default="{}",
+        validate_default=True,
+        description=f"JSON with any of: {', '.join(ReadOptions.model_fields)}.",
+    )
+
+
 class EventsRequest(BaseModel):
     model_config = example(
         events=[
@@ -54,6 +65,10 @@ class LinksRequest(BaseModel):
     links: list[VisitorLink] = Field(min_length=1, max_length=MAX_ROWS)
 
 
+class LinksStored(BaseModel):
+    changed: bool = Field(description="False if earlier links left nothing to add.")
+
+
 class Item(BaseModel):
     model_config = ConfigDict(extra="forbid")
     item_id: Identifier
@@ -67,6 +82,10 @@ class Item(BaseModel):
 class ItemsRequest(BaseModel):
     model_config = example(items=[{"item_id": "mug", "brand": "Kiln", "price": 12.5, "comments": 31}])
     items: list[Item] = Field(min_length=1, max_length=MAX_ROWS)
+
+
+class ItemsStored(BaseModel):
+    items_stored: int
 
 
 class Rejection(BaseModel):

@@ -1,53 +1,76 @@
 """Tables, stored as Parquet of text cells: training decides a column's type from all its rows."""
 
-import hashlib
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
 
 import polars as pl
 import sqlalchemy as sa
+from xxhash import xxh3_128_intdigest
 
 from buycast.database.engine import Database
-from buycast.datasets.service import StoredDataset, record_change, writing
+from buycast.datasets.service import StoredDataset, missing, record_change, writing
 from buycast.datasets.tables import table_chunks
 from buycast.errors import BodyTooLarge
 from buycast_models.errors import DataError
 
-MAX_CELLS = 100_000_000
-_CHUNK_CELLS = 2_000_000
+# Training holds a whole table in memory. Requests hold a chunk of it.
+MAX_CELLS, MAX_TEXT_BYTES = 100_000_000, 2**30
+_CHUNK_CELLS = 1_000_000
 
 
 def append_table(
     database: Database, name: str, batches: Iterable[pl.DataFrame], types: dict[str, str]
 ) -> int:
     """Store the rows, unless the same ones came before as one file, and say how many were stored."""
-    frames, cells = [], 0
-    for batch in batches:
-        frames.append(batch)
-        _check_size(cells := cells + batch.height * batch.width)
-    if not cells:
-        return 0
-    with writing(database, name, "table") as (connection, dataset):
-        frame = _as_stored(pl.concat(frames), dataset)
-        digest = hashlib.sha256(frame.sort(frame.columns).write_csv().encode()).hexdigest()
-        same = sa.select(table_chunks.c.id).filter_by(dataset_id=dataset.id, digest=digest)
-        if connection.execute(same).first():
+    with TemporaryFile() as spool:
+        sizes, rows, text_bytes, row_hashes = [], 0, 0, 0
+        for batch in batches:
+            rows, text_bytes = rows + batch.height, text_bytes + int(batch.estimated_size())
+            _check_size(rows * batch.width, text_bytes)
+            for chunk in batch.iter_slices(max(1, _CHUNK_CELLS // batch.width)):
+                sizes.append(spool.write(to_parquet(chunk)))
+                row_hashes += _sum_of_row_hashes(chunk)
+        if not rows:
             return 0
-        _check_size((dataset.row_count + frame.height) * frame.width)
-        origin = {"dataset_id": dataset.id, "revision": dataset.revision + 1, "digest": digest}
-        for chunk in frame.iter_slices(max(1, _CHUNK_CELLS // frame.width)):
-            connection.execute(table_chunks.insert().values(parquet=to_parquet(chunk), **origin))
-        contents = dataset.contents or types
-        record_change(connection, dataset, row_count=dataset.row_count + frame.height, contents=contents)
-    return frame.height
+        spool.seek(0)
+        with writing(database, name, "table") as (connection, dataset):
+            names = _stored_names(list(types), dataset)
+            origin = {"dataset_id": dataset.id, "digest": f"{row_hashes:x}"}
+            if connection.execute(sa.select(table_chunks.c.id).filter_by(**origin)).first():
+                return 0
+            _check_size((dataset.row_count + rows) * len(names))
+            for parquet in map(spool.read, sizes):
+                if list(names.items()) != list(zip(types, types, strict=True)):
+                    chunk = pl.read_parquet(parquet)
+                    parquet = to_parquet(pl.DataFrame([chunk[old].alias(new) for old, new in names.items()]))
+                connection.execute(
+                    table_chunks.insert().values(parquet=parquet, revision=dataset.revision + 1, **origin)
+                )
+            contents = dataset.contents or types
+            record_change(connection, dataset, row_count=dataset.row_count + rows, contents=contents)
+    return rows
+
+
+def read_chunks(
+    database: Database, dataset: StoredDataset, after_revision: int = 0
+) -> Iterator[pl.DataFrame]:
+    """The rows that the dataset had at its revision, or those of them that came after an earlier one."""
+    query = sa.select(table_chunks.c.id).filter_by(dataset_id=dataset.id).order_by(table_chunks.c.id)
+    for chunk in database.all(
+        query.where(table_chunks.c.revision.between(after_revision + 1, dataset.revision))
+    ):
+        stored = database.first(
+            sa.select(table_chunks.c.parquet).filter_by(id=chunk.id, dataset_id=dataset.id)
+        )
+        if stored is None:
+            raise missing(dataset.name)
+        yield pl.read_parquet(stored.parquet)
 
 
 def read_table(database: Database, dataset: StoredDataset, after_revision: int = 0) -> pl.DataFrame:
-    """The rows that the dataset had at its revision, or those of them that came after an earlier one."""
-    query = sa.select(table_chunks.c.parquet).filter_by(dataset_id=dataset.id).order_by(table_chunks.c.id)
-    rows = database.all(query.where(table_chunks.c.revision.between(after_revision + 1, dataset.revision)))
     empty = pl.DataFrame(schema=dict.fromkeys(dataset.contents, pl.String))
-    return pl.concat([empty, *(pl.read_parquet(row.parquet) for row in rows)])
+    return pl.concat([empty, *read_chunks(database, dataset, after_revision)])
 
 
 def to_parquet(frame: pl.DataFrame) -> bytes:
@@ -56,18 +79,30 @@ def to_parquet(frame: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def _check_size(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise BodyTooLarge(f"a table holds at most {MAX_CELLS:,} cells; leave out rows or columns")
+def _check_size(cells: int, text_bytes: int = 0) -> None:
+    if cells > MAX_CELLS or text_bytes > MAX_TEXT_BYTES:
+        raise BodyTooLarge(
+            f"a table holds at most {MAX_CELLS:,} cells, and a file of one {MAX_TEXT_BYTES:,} bytes of text; "
+            "leave out rows or columns"
+        )
 
 
-def _as_stored(frame: pl.DataFrame, dataset: StoredDataset) -> pl.DataFrame:
-    """The frame with the dataset's columns, whatever their order and letter case in the file."""
-    if not dataset.contents:
-        return frame
-    given = {name.casefold(): name for name in frame.columns}
+def _sum_of_row_hashes(chunk: pl.DataFrame) -> int:
+    """The same whatever the order of rows and columns. Polars' own hash changes with its version."""
+    cells = [chunk[name].alias(str(n)) for n, name in enumerate(sorted(chunk.columns, key=str.casefold))]
+    lines = pl.DataFrame(cells).select(
+        pl.concat_str(pl.all().fill_null(""), separator="\x1f").cast(pl.Binary)
+    )
+    return sum(map(xxh3_128_intdigest, lines.to_series().to_list()))
+
+
+def _stored_names(columns: list[str], dataset: StoredDataset) -> dict[str, str]:
+    """From the file's columns to the dataset's, in its order, whatever their letter case."""
+    if set(columns) == set(dataset.contents or columns):
+        return {name: name for name in dataset.contents or columns}
+    given = {name.casefold(): name for name in columns}
     stored = {name.casefold(): name for name in dataset.contents}
-    if given.keys() != stored.keys():
+    if sorted(map(str.casefold, columns)) != sorted(stored) or len(stored) < len(dataset.contents):
         lacking, extra = (
             [a[key] for key in a if key not in b] for a, b in ((stored, given), (given, stored))
         )
@@ -75,4 +110,4 @@ def _as_stored(frame: pl.DataFrame, dataset: StoredDataset) -> pl.DataFrame:
             f"the file's columns are not those of dataset {dataset.name!r}: it lacks {lacking[:20]} and adds "
             f"{extra[:20]}. Send the same columns, or use another dataset"
         )
-    return pl.DataFrame([frame[given[key]].alias(name) for key, name in stored.items()])
+    return {given[key]: name for key, name in stored.items()}

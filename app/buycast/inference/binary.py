@@ -40,6 +40,8 @@ def _values(data: memoryview, datatype: str) -> list[Any]:
     texts = []
     while data:
         end = 4 + int.from_bytes(data[:4], "little")
+        if end > len(data):
+            raise ValueError
         texts.append(str(data[4:end], "utf-8"))
         data = data[end:]
     return texts

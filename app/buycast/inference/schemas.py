@@ -5,16 +5,17 @@ from pydantic import BaseModel, Field, InstanceOf, WithJsonSchema
 from buycast.inference.binary import decode_request
 from buycast.scoring.schemas import Moment
 
-_EXAMPLE = {"inputs": [{"name": "customer_id", "datatype": "BYTES", "shape": [1], "data": ["1"]}]}
+_EXAMPLE = {"inputs": [{"name": "customer_id", "datatype": "BYTES", "shape": [1], "data": ["C000500"]}]}
 
 
 class TensorInfo(BaseModel):
     name: str
     datatype: str
-    shape: list[int] = Field(max_length=2)
+    shape: list[int]
 
 
 class Tensor(TensorInfo):
+    shape: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(max_length=2)
     data: Annotated[InstanceOf[list], WithJsonSchema({"type": "array", "items": {}})]
     parameters: dict[str, Any] | None = None
 

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+import orjson
 
 from buycast.inference.schemas import InferenceRequest, ModelMetadata, ServerMetadata, Tensor, TensorInfo
 from buycast.scoring.schemas import ScoreRequest
@@ -13,8 +14,10 @@ from buycast.scoring.service import score
 from buycast.scoring.trial import describe_inputs
 from buycast.web.routing import MAX_ROWS, Call
 from buycast_models.errors import DataError
+from buycast_models.scorers.base import Model
 from buycast_models.scorers.decisions import Scores
 
+MAX_VALUES = 4_000_000
 _INPUT_TYPES = {"number": "FP64", "boolean": "BOOL", "text": "BYTES"}
 _OUTPUT_TYPES = {float: "FP64", bool: "BOOL"}
 
@@ -43,13 +46,11 @@ async def model_metadata(call: Call, name: str, number: int | None) -> ModelMeta
 
 async def infer(call: Call, name: str, number: int | None, request: InferenceRequest) -> dict[str, Any]:
     version = await call.service.version(name, number)
-    columns = {tensor.name: _flat(tensor) for tensor in request.inputs}
-    if len(columns) == 1 and prod(request.inputs[0].shape[1:]) > 1:
-        columns = _matrix_columns(request.inputs[0], list(describe_inputs(version.model)["inputs"]))
+    columns = _columns(request.inputs, version.model)
     sizes = {len(column) for column in columns.values()}
     if len(sizes) > 1 or not 0 < max(sizes) <= MAX_ROWS:
         raise DataError(
-            f"the inputs have {sorted(sizes)} rows; give each the same number, from 1 to {MAX_ROWS:,}"
+            f"the inputs have {sorted(sizes)[:5]} rows; give each the same number, from 1 to {MAX_ROWS:,}"
         )
     rows = [dict(zip(columns, row, strict=False)) for row in zip(*columns.values(), strict=False)]
     as_of = request.parameters.as_of if request.parameters else None
@@ -58,9 +59,26 @@ async def infer(call: Call, name: str, number: int | None, request: InferenceReq
         by_name = {tensor["name"]: tensor for tensor in outputs}
         if unknown := [wanted.name for wanted in request.outputs if wanted.name not in by_name]:
             raise DataError(f"there is no output {unknown[0]!r:.60}; ask for {', '.join(by_name)}")
-        outputs = [by_name[wanted.name] for wanted in request.outputs]
+        outputs = [by_name[name] for name in dict.fromkeys(wanted.name for wanted in request.outputs)]
     reply = {"model_name": name, "model_version": str(version.number), "outputs": outputs}
     return reply | {"id": request.id} if request.id else reply
+
+
+def _columns(tensors: list[Tensor], model: Model) -> dict[str, list[Any]]:
+    if (values := sum(prod(tensor.shape) for tensor in tensors)) > MAX_VALUES:
+        raise DataError(
+            f"the shapes hold {values:,} values, over the limit of {MAX_VALUES:,}; send fewer rows"
+        )
+    if wide := [tensor for tensor in tensors if prod(tensor.shape[1:]) > 1]:
+        if len(tensors) > 1:
+            raise DataError(
+                f"input {wide[0].name!r:.60} is a matrix; send it alone, or an input for each field"
+            )
+        return _matrix_columns(wide[0], list(describe_inputs(model)["inputs"]))
+    columns = {tensor.name: _flat(tensor) for tensor in tensors}
+    if len(columns) < len(tensors):
+        raise DataError("two inputs have one name; send each field once")
+    return columns
 
 
 def _flat(tensor: Tensor) -> list[Any]:
@@ -97,7 +115,7 @@ def _tensors(scores: Scores) -> list[dict[str, Any]]:
             tensor |= {
                 "datatype": "FP64",
                 "shape": [len(data), len(data[0])],
-                "parameters": {"classes": ",".join(data[0])},
+                "parameters": {"classes": orjson.dumps(list(data[0])).decode()},
             }
             tensor["data"] = [value for row in data for value in row.values()]
         elif tensor["datatype"] == "BYTES":

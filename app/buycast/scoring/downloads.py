@@ -16,7 +16,10 @@ def encode(frame: pl.DataFrame, format: str) -> Iterator[bytes]:
     if format == "parquet":
         yield to_parquet(frame)
     elif format == "json":
-        yield frame.write_json().encode()
+        yield b"["
+        for n, part in enumerate(frame.iter_slices(_ROWS_AT_ONCE)):
+            yield (b"," if n else b"") + part.write_json().encode()[1:-1]
+        yield b"]"
     else:
         yield pl.DataFrame(schema=_as_text(pl.Series(frame.columns)).to_list()).write_csv().encode()
         for part in frame.iter_slices(_ROWS_AT_ONCE):

@@ -1,6 +1,7 @@
 """Everyone's scores, ranked."""
 
 import math
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,12 @@ import polars as pl
 
 from buycast.database.engine import Database
 from buycast.datasets.event_reads import customer_ids_of, event_log, names_of
+from buycast.datasets.links import EVERY_LINK
 from buycast.datasets.service import StoredDataset, get_dataset
-from buycast.datasets.table_store import read_table
+from buycast.datasets.table_store import read_chunks
 from buycast.errors import Conflict
 from buycast.reading.vocabulary import customer_column
-from buycast.scoring.schemas import ExportQuery
+from buycast.scoring.schemas import MAX_DETAILS, ExportQuery
 from buycast.scoring.versions import LoadedVersion
 from buycast.times import parse_time
 from buycast_models.errors import DataError
@@ -21,6 +23,7 @@ from buycast_models.ids import canonical_id
 from buycast_models.scorers.base import HistoryModel, RowModel
 from buycast_models.scorers.decisions import Scores
 
+MAX_REASONS = 5_000_000
 _ROWS_AT_ONCE = 50_000
 _CLASS = "probability_"
 
@@ -31,25 +34,36 @@ def ranked_scores(database: Database, version: LoadedVersion, query: ExportQuery
     if isinstance(model, RowModel) != (dataset.kind == "table") or not dataset.row_count:
         raise Conflict(f"dataset {dataset.name!r} no longer holds what this model scores; upload it again")
     if isinstance(model, RowModel):
-        return _of_rows(read_table(database, dataset), model, query)
+        return _of_rows(database, dataset, model, query)
     return _of_customers(database, dataset, model, query)
 
 
-def _of_rows(table: pl.DataFrame, model: RowModel, query: ExportQuery) -> pl.DataFrame:
-    def scored(rows: pl.DataFrame, reasons: int) -> pl.DataFrame:
-        parts = [_frame(model.score(part.to_dicts(), reasons)) for part in rows.iter_slices(_ROWS_AT_ONCE)]
+def _of_rows(database: Database, dataset: StoredDataset, model: RowModel, query: ExportQuery) -> pl.DataFrame:
+    def scored(only: np.ndarray | None, reasons: int) -> pl.DataFrame:
+        parts, first = [], 1
+        for chunk in read_chunks(database, dataset):
+            numbers, first = np.arange(first, first + chunk.height), first + chunk.height
+            rows = np.arange(chunk.height) if only is None else np.flatnonzero(np.isin(numbers, only))
+            for some in _slices(rows, reasons):
+                part = _frame(model.score(chunk[some].to_dicts(), reasons)).drop("row", strict=False)
+                if "probability" not in part:  # a class says little without its post
+                    part = part.hstack(
+                        [chunk[name][some] for name in model.inputs if name in chunk and name not in part]
+                    )
+                parts.append(part.insert_column(0, pl.Series("row", numbers[some])))
         return pl.concat(parts, how="diagonal_relaxed")
 
-    scores = (
-        scored(table, 0).with_columns(row=pl.int_range(1, table.height + 1)).select("row", pl.exclude("row"))
+    scores = scored(None, 0)
+    if "probability" not in scores:
+        scores = _with_shares(
+            scores, [n.removeprefix(_CLASS) for n in scores.columns if n.startswith(_CLASS)]
+        )
+    return _with_reasons(
+        _ranked(scores, query, ["row"]),
+        ["row"],
+        query,
+        lambda only: scored(only["row"].to_numpy(), query.reasons),
     )
-    if classes := [name for name in scores.columns if name.startswith(_CLASS)]:
-        scores = _with_shares(scores, [name.removeprefix(_CLASS) for name in classes])
-        scores = scores.with_columns(table.select(n for n in model.inputs if n in table and n not in scores))
-    scores = _ranked(scores, query, ["row"])
-    if query.reasons and scores.height:
-        return scores.with_columns(scored(table[scores["row"] - 1], query.reasons).select("^reason_[0-9]+$"))
-    return scores
 
 
 def _with_shares(scores: pl.DataFrame, classes: list[str]) -> pl.DataFrame:
@@ -67,22 +81,22 @@ def _of_customers(
 ) -> pl.DataFrame:
     log = event_log(database, dataset)
     as_of = dataset.last_time if query.as_of is None else parse_time(query.as_of, "as_of")
+    links_until = EVERY_LINK if query.as_of is None else as_of
     keys = ["customer_id", *([model.per] if model.per else [])]
 
     def scored(only: pl.DataFrame | None, reasons: int) -> pl.DataFrame:
         parts = [
             part
-            for frames in log.map(partial(_of_partition, model, as_of, keys, only, reasons))
+            for frames in log.map(partial(_of_partition, model, as_of, links_until, keys, only, reasons))
             for part in frames
         ]
         if not parts:
             raise DataError("no customer has an event by as_of; choose a later moment")
         return pl.concat(parts, how="diagonal_relaxed")
 
-    scores = _ranked(scored(None, 0), query, keys)
-    if query.reasons and scores.height:
-        reasons = scored(scores.select(keys), query.reasons).select(*keys, "^reason_[0-9]+$")
-        scores = scores.join(reasons, on=keys, how="left", maintain_order="left")
+    scores = _with_reasons(
+        _ranked(scored(None, 0), query, keys), keys, query, lambda only: scored(only, query.reasons)
+    )
     for key, texts in zip(keys, (customer_ids_of, names_of), strict=False):
         named = texts(database, dataset.id, scores[key].unique().to_list())
         scores = scores.with_columns(pl.col(key).replace_strict(named, default=None, return_dtype=pl.String))
@@ -92,20 +106,42 @@ def _of_customers(
 def _of_partition(
     model: HistoryModel,
     as_of: int,
+    links_until: int,
     keys: list[str],
     only: pl.DataFrame | None,
     reasons: int,
     histories: Histories,
 ) -> list[pl.DataFrame]:
-    subjects = model.everyone(histories.seen_from(as_of), as_of)
+    subjects = model.everyone(histories.seen_from(links_until), as_of)
     codes = pl.DataFrame(
         dict(zip(keys, (subjects.histories.customers[subjects.who], subjects.counterpart), strict=False))
     )
     rows = np.arange(len(subjects))
     if only is not None:
         rows = np.sort(codes.with_row_index().join(only, on=keys, how="semi")["index"].to_numpy())
-    slices = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
-    return [codes[part].hstack(_frame(model.score(subjects.take(part), reasons))) for part in slices]
+    return [
+        codes[part].hstack(_frame(model.score(subjects.take(part), reasons)))
+        for part in _slices(rows, reasons)
+    ]
+
+
+def _slices(rows: np.ndarray, reasons: int) -> Iterator[np.ndarray]:
+    step = min(_ROWS_AT_ONCE, MAX_DETAILS // max(reasons, 1))
+    return (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+def _with_reasons(
+    scores: pl.DataFrame, keys: list[str], query: ExportQuery, explain: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    if not (asked := query.reasons * scores.height):
+        return scores
+    if asked > MAX_REASONS:
+        raise DataError(
+            f"rows times reasons is {asked:,}, over the limit of {MAX_REASONS:,}; "
+            "ask for fewer reasons, or narrow the rows with top"
+        )
+    reasons = explain(scores.select(keys)).select(*keys, "^reason_[0-9]+$")
+    return scores.join(reasons, on=keys, how="left", maintain_order="left")
 
 
 def _frame(scores: Scores) -> pl.DataFrame:

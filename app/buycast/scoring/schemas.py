@@ -1,9 +1,13 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, InstanceOf, WithJsonSchema
+from pydantic import BaseModel, Field, InstanceOf, WithJsonSchema, model_validator
 
 from buycast.datasets.schemas import Event, Receipt
 from buycast.web.routing import MAX_ROWS, VersionNumber, example
+from buycast_models.errors import DataError
+
+# Rows times reasons and suggestions: each costs about a kilobyte until the reply is sent.
+MAX_DETAILS = 200_000
 
 # Checked by the model that scores it, and not copied on the way.
 Row = Annotated[InstanceOf[dict], WithJsonSchema({"type": "object"})]
@@ -14,7 +18,7 @@ Reasons = Annotated[
 
 
 class ScoreRequest(BaseModel):
-    model_config = example(rows=[{"customer_id": "1"}], reasons=3)
+    model_config = example(rows=[{"customer_id": "C000500"}], reasons=3)
     rows: list[Row] | None = Field(
         None,
         max_length=MAX_ROWS,
@@ -33,6 +37,22 @@ class ScoreRequest(BaseModel):
         le=100,
         description="How many next items or counterparts to rank; 10 if a pair's row names none.",
     )
+
+    @model_validator(mode="after")
+    def _reply_fits(self) -> Self:
+        each = self.reasons + (self.suggestions or 0)
+        if each * MAX_ROWS > MAX_DETAILS and (asked := each * self._row_count()) > MAX_DETAILS:
+            raise DataError(
+                f"rows times reasons and suggestions is {asked:,}, over the limit of {MAX_DETAILS:,}; "
+                "send fewer rows at a time"
+            )
+        return self
+
+    def _row_count(self) -> int:
+        if self.rows is not None:
+            return len(self.rows)
+        events = ({k.lower(): v for k, v in e.items()} for e in self.events or () if isinstance(e, dict))
+        return len({str(event.get("customer_id") or event.get("anonymous_id")) for event in events})
 
 
 class Reason(BaseModel):

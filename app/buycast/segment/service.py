@@ -39,22 +39,18 @@ def parse_messages(messages: list[Any]) -> ParsedEvents:
 
 def _links(message: Message, visitor_field: str) -> list[NewLink]:
     visitor, customer = id_field(message, visitor_field), id_field(message, "userId")
-    return (
-        [NewLink(event_time(_timestamp(message), time_limits()), visitor, customer)]
-        if visitor and customer
-        else []
-    )
+    return [NewLink(_time(message), visitor, customer)] if visitor and customer else []
 
 
 def _events(message: Message) -> list[Message]:
-    name = message.get("type") if message.get("type") in ("page", "screen") else message.get("event")
-    if not isinstance(name, str) or not name.strip():
+    name = id_field(message, "type" if message.get("type") in ("page", "screen") else "event")
+    if not name:
         raise DataError("a track call needs an event name, such as Product Viewed")
     properties = _object(message.get("properties") or {}, "properties")
     shared = {
-        "customer_id": message.get("userId"),
-        "anonymous_id": message.get("anonymousId"),
-        "timestamp": _timestamp(message),
+        "customer_id": id_field(message, "userId"),
+        "anonymous_id": id_field(message, "anonymousId"),
+        "timestamp": format_time(_time(message)),
         "event": name,
         "event_id": (message_id := id_field(message, "messageId")),
         "order_id": properties.get("order_id"),
@@ -71,9 +67,8 @@ def _events(message: Message) -> list[Message]:
     total = next(
         (properties[key] for key in ("revenue", "total", "value") if properties.get(key) is not None), None
     )
-    if all(
-        line["price"] is None for line in lines
-    ):  # the order's total is then all that is known of its value
+    # Without prices, the order's total is all that is known of its value.
+    if all(line["price"] is None for line in lines):
         lines = lines or [_product(properties)]
         lines[0]["amount"] = total
     return [shared | line | {"event_id": message_id and f"{message_id}/{n}"} for n, line in enumerate(lines)]
@@ -81,11 +76,12 @@ def _events(message: Message) -> list[Message]:
 
 def _product(properties: Message) -> Message:
     same_names = {name: properties.get(name) for name in ("category", "brand", "price", "quantity")}
-    return same_names | {"item_id": properties.get("product_id") or properties.get("sku")}
+    return same_names | {"item_id": id_field(properties, "product_id") or id_field(properties, "sku")}
 
 
-def _timestamp(message: Message) -> Any:
-    return message.get("timestamp") or message.get("originalTimestamp") or format_time(now())
+def _time(message: Message) -> int:
+    given = message.get("timestamp") or message.get("originalTimestamp")
+    return event_time(given, time_limits()) if given else now()
 
 
 def _object(value: Any, what: str) -> Message:

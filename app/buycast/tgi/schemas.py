@@ -1,10 +1,13 @@
 from pydantic import BaseModel, Field
 
+from buycast.datasets.schemas import Identifier
 from buycast.scoring.schemas import Moment
 
 
 class TgiQuery(BaseModel, extra="forbid"):
-    customer_id: list[str] = Field([], max_length=1000, description="Only these customers or audiences.")
+    customer_id: list[Identifier] = Field(
+        [], max_length=1000, description="Only these customers or audiences."
+    )
     as_of: Moment | None = Field(None, description="On events; by default the newest one.")
     categories: int = Field(100, ge=1, le=1000, description="On events, how many of the commonest to give.")
     limit: int = Field(1000, ge=1, le=10_000)

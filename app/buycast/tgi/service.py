@@ -6,6 +6,7 @@ import polars as pl
 
 from buycast.database.engine import Database
 from buycast.datasets.event_reads import customer_ids_of, event_log
+from buycast.datasets.links import EVERY_LINK
 from buycast.datasets.service import StoredDataset, get_dataset
 from buycast.datasets.table_store import read_table
 from buycast.reading.vocabulary import customer_column, find_named
@@ -17,6 +18,8 @@ from buycast_models.events.log import EventLog
 from buycast_models.features.tgi import Preferences, audience_tgi
 from buycast_models.ids import canonical_id
 
+MAX_TABLE_CELLS, MAX_REPLY_BYTES = 10_000_000, 32 * 2**20
+_HISTORIES_AT_ONCE = 500
 _AUDIENCE_NAMES = "audienceid audience segmentid segment groupid group id name"
 
 
@@ -33,54 +36,69 @@ def _of_events(database: Database, dataset: StoredDataset, query: TgiQuery) -> T
     log = event_log(database, dataset)
     as_of = dataset.last_time if query.as_of is None else parse_time(query.as_of, "as_of")
     preferences = Preferences.of(log, as_of, query.categories)
-    customers = query.customer_id
-    if not customers:
-        codes = list(islice(_customers_seen(log, as_of), query.offset, query.offset + query.limit))
-        named = customer_ids_of(database, dataset.id, codes)
-        customers = [named[code] for code in codes if code in named]
-    asked = read_rows([{"customer_id": customer} for customer in customers], None)
-    subjects, _, _ = gather(database, dataset.name, asked, None, as_of)
     names = log.names(preferences.codes.tolist())
     categories = [names[code] for code in preferences.codes.tolist()]
-    return _reply(
-        categories, preferences.shares, asked.customer_ids, preferences.tgi(subjects), format_time(as_of)
-    )
+    customers = query.customer_id
+    if not customers:
+        seen = _customers_seen(log, as_of, EVERY_LINK if query.as_of is None else as_of)
+        codes = list(islice(seen, query.offset, query.offset + query.limit))
+        named = customer_ids_of(database, dataset.id, codes)
+        customers = [named[code] for code in codes if code in named]
+    _check_reply(len(customers), categories)
+    tgi = np.empty((len(customers), len(categories)))
+    for start in range(0, len(customers), _HISTORIES_AT_ONCE):
+        some = slice(start, start + _HISTORIES_AT_ONCE)
+        asked = read_rows([{"customer_id": customer} for customer in customers[some]], None)
+        subjects, _, _ = gather(database, dataset.name, asked, None, None if query.as_of is None else as_of)
+        tgi[some] = preferences.tgi(subjects)
+    return _reply(categories, preferences.shares, customers, tgi, format_time(as_of))
 
 
-def _customers_seen(log: EventLog, as_of: int) -> Iterator[int]:
+def _customers_seen(log: EventLog, as_of: int, links_until: int) -> Iterator[int]:
     for load in log.partitions:
-        histories = load().seen_from(as_of)
+        histories = load().seen_from(links_until)
         yield from histories.customers[histories.events["time"][histories.offsets[:-1]] <= as_of].tolist()
 
 
 def _of_counts(database: Database, dataset: StoredDataset, query: TgiQuery) -> Tgi:
     """A row for each audience, and a column of counts for each category."""
+    if (cells := dataset.row_count * len(dataset.contents)) > MAX_TABLE_CELLS:
+        raise DataError(
+            f"TGI's limit is {MAX_TABLE_CELLS:,} cells and the table has {cells:,}; sum it by audience"
+        )
     table = read_table(database, dataset)
     text = [name for name, kind in dataset.contents.items() if kind == "text"]
     key = (
         customer_column(table.columns) or find_named(_AUDIENCE_NAMES, table.columns) or next(iter(text), None)
     )
     ids = [canonical_id(cell) for cell in table[key]] if key else [str(n + 1) for n in range(table.height)]
-    numbers = table.select(
-        pl.col(name).cast(pl.Float64, strict=False) for name in table.columns if name != key
-    )
-    categories = [column.name for column in numbers if column.null_count() < table.height / 2]
-    for name in categories:
-        if numbers[name].null_count():
-            row = int(numbers[name].is_null().arg_true()[0])
+    numbers = (column.cast(pl.Float64, strict=False) for column in table if column.name != key)
+    columns = [column for column in numbers if column.null_count() < table.height / 2]
+    for column in columns:
+        if column.null_count():
+            row, name = int(column.is_null().arg_true()[0]), column.name
             raise DataError(
                 f"row {row + 1} has {table[name][row]!r:.60} for {name}; give every count as a number"
             )
-    counts = numbers.select(categories).to_numpy()
+    counts, categories = np.array([column.to_numpy() for column in columns]).T, [c.name for c in columns]
     if not counts.any():
         raise DataError(
             "TGI from a table needs a column of counts for each category, and this table has none"
         )
-    wanted = {canonical_id(customer) for customer in query.customer_id}
+    wanted = set(query.customer_id)
     rows = [n for n, text in enumerate(ids) if not wanted or text in wanted][query.offset :][: query.limit]
-    return _reply(
-        categories, counts.sum(axis=0) / counts.sum(), [ids[n] for n in rows], audience_tgi(counts)[rows]
-    )
+    _check_reply(len(rows), categories)
+    tgi = audience_tgi(counts)[rows]
+    return _reply(categories, counts.sum(axis=0) / counts.sum(), [ids[n] for n in rows], tgi)
+
+
+def _check_reply(rows: int, categories: list[str]) -> None:
+    row_bytes = sum(len(name.encode()) + len('"":100.00,') for name in categories)
+    if rows * row_bytes > MAX_REPLY_BYTES:
+        raise DataError(
+            f"the reply would be over the limit of {MAX_REPLY_BYTES:,} bytes; "
+            f"ask for {MAX_REPLY_BYTES // row_bytes:,} rows at a time with limit and offset"
+        )
 
 
 def _reply(

@@ -54,6 +54,10 @@ def create_app(settings: Settings) -> ASGIApp:
         description=_DESCRIPTION,
         redoc_url=None,
         lifespan=lifespan,
+        redirect_slashes=False,
+        strict_content_type=False,  # it guards cookies, and there are none
+        # A second file would be dropped without a word, and each part may wait in memory.
+        form_limits={"max_files": 1, "max_fields": 10},
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )

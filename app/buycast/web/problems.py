@@ -1,7 +1,6 @@
 """Every error as an RFC 9457 problem, translated in this one place."""
 
 import errno
-from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -21,6 +20,15 @@ from buycast_models.errors import ArtifactError, DataError
 MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "30"}, 503: {"Retry-After": "2"}}
 _STATUSES: dict[type[Exception], int] = {TooLarge: 413, DataError: 422, ArtifactError: 409}
+# Pydantic's own words for these name no remedy.
+_WORDINGS = {
+    "missing": "is missing; give it",
+    "extra_forbidden": "is not a known field; correct it or leave it out",
+    "too_long": "has more than the limit of {max_length:,} entries; send fewer at a time",
+    "value_error": "{error}",
+    "json_invalid": "is not valid JSON ({error}); send one object",
+}
+_FAULTS_SHOWN, _FAULTS_READ = 5, 50_000
 _FULL = ("disk is full", "no space left", "disk i/o error", "file too large")
 
 
@@ -47,8 +55,10 @@ def problem_reply(error: Exception, database: Database, path: str) -> Response:
 def _translate(error: Exception, database: Database) -> tuple[int, str]:
     if isinstance(error, Problem):
         return error.status, str(error)
+    if isinstance(error, ValidationError) and error.error_count() > _FAULTS_READ:  # a kilobyte each
+        return 422, f"the body has {error.error_count():,} unknown or bad fields; /docs describes it"
     if isinstance(error, RequestValidationError | ValidationError):
-        return _invalid(error.errors())
+        return 422, "; ".join(map(_worded, error.errors()[:_FAULTS_SHOWN]))
     if isinstance(error, orjson.JSONDecodeError):
         return (
             422,
@@ -57,7 +67,9 @@ def _translate(error: Exception, database: Database) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         if isinstance(error.__cause__, Problem | OSError):  # raised while FastAPI read the body
             return _translate(error.__cause__, database)
-        return error.status_code, f"{error.detail}; /docs describes the routes"
+        if isinstance(error.__cause__, RecursionError):
+            return 422, "the body's JSON is nested too deeply; send it as /docs describes"
+        return error.status_code, f"{error.detail.rstrip('.')}; /docs describes the routes"
     if isinstance(error, ClientDisconnect):
         return 400, "the request ended before its body did; send it again"
     for kind, status in _STATUSES.items():
@@ -80,16 +92,14 @@ def _is_full(error: Exception, database: Database) -> bool:
     )
 
 
-def _invalid(faults: Sequence[Any]) -> tuple[int, str]:
+def _worded(fault: Any) -> str:
     """The input is not echoed: it may be huge, or hold what JSON cannot."""
-    said = []
-    for fault in faults[:5]:
-        steps = [step for n, step in enumerate(fault["loc"]) if n or step != "body"]
-        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in steps).lstrip(
-            "."
-        )
-        if fault["type"] == "json_invalid":
-            said.append(f"not valid JSON: {fault['ctx']['error']}")
-        else:
-            said.append(f"{place or 'the body, sent as application/json'}: {fault['msg']}")
-    return 422, "; ".join(said)
+    steps = [step for n, step in enumerate(fault["loc"]) if n or step != "body"]
+    wording = _WORDINGS.get(fault["type"])
+    said = wording.format(**fault.get("ctx", {})) if wording else fault["msg"]
+    if not steps and fault["type"] != "value_error":
+        return "the body must be one JSON object, sent with Content-Type: application/json"
+    if not steps or isinstance(steps[0], int):  # FastAPI puts the offset of bad JSON here
+        return f"the body: {said}"
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in steps)
+    return f"{place[1:]}: {said}"

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Headers = dict[bytes, bytes]
 MAX_ROWS = 10_000
 MAX_JSON_BYTES = 16 * 2**20
+# For a body that carries no rows, such as a training request.
+MAX_SETTINGS_BYTES = 2**20
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
