@@ -97,7 +97,7 @@ def observe(tally: np.ndarray, event: np.void, age: float, faded: Fading) -> Non
 
 @kernel
 def observe_item(tally: np.ndarray, met: np.ndarray, event: np.void, age: float, faded: Fading) -> None:
-    """Count the variety in a history. `met` is a hash table of items, each with its last purchase occasion."""
+    """Count the variety in a history. `met` is a hash table of items and their last purchase occasions."""
     code = event["item_id"] or event["brand"] or event["category"]
     if not code or event["kind"] == REFUND:
         return

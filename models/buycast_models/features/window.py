@@ -31,6 +31,7 @@ COLUMNS = (
     "clock.hour.cosine",
     "clock.hour.sine",
 )
+SEEN = "customer.event_days.total"  # zero for an empty history
 _FIELDS = (None, "item_id", "category", "brand")
 _SERIES, _STATS, _WIDTH, _COLUMNS = len(SERIES), len(STATS), len(_OWN), len(COLUMNS)
 _PAIRS_AT_ONCE = 1024

@@ -29,6 +29,19 @@ def choose_features(
     return WindowFeatures(per, horizon_days, 4 * max(horizon_days, 1), tick, columns, units, population)
 
 
+def directions(features: WindowFeatures) -> np.ndarray:
+    """For each column, 1 or -1 where more is known to raise or to lower the chance, and otherwise 0."""
+    own, preferences = "pair" if features.per else "customer", features.population.preferences
+    signs = [_direction(*name.split(".")[1:]) if name.startswith(own) else 0 for name in features.columns]
+    return np.array(signs + [0] * (len(preferences.codes) if preferences else 0))
+
+
+def _direction(series: str, stat: str) -> int:
+    if stat == "first" or series.startswith(("refund", "remove")) or (series == "orders" and stat != "rate"):
+        return 0
+    return -1 if stat == "last" and series != "value" else 1
+
+
 def _of(series: str, *stats: str) -> list[str]:
     return [f"{series}.{stat}" for stat in stats]
 
@@ -38,7 +51,8 @@ def _own(has: set[str], brief: bool) -> list[str]:
     names = ["event_days.total", *_of("purchase_days", "total", *_FADED, "first", "last")]
     names += _of("bg_nbd", "alive", "odds", "orders") + _of("orders", "rate")
     if not brief:
-        names += _of("orders", "mean_gap", "last_gap", "overdue", "irregularity") + ["purchase_days.brief"]
+        names += _of("orders", "mean_gap", "last_gap", "overdue", "due", "irregularity")
+        names += ["purchase_days.brief"]
     if browsing := [kind for kind in (*KIND_NAMES[:4], "other") if kind in has]:
         names += _of("event_days", *_FADED, "brief", "first", "last") + _of(
             "events", "total", *_FADED, "brief"

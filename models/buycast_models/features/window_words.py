@@ -5,7 +5,8 @@ from math import atan2, isnan, pi
 
 import numpy as np
 
-from buycast_models.features.window import WindowFeatures
+from buycast_models.features.window import SEEN, WindowFeatures
+from buycast_models.features.words import counted
 
 # Each group's series, as they are named in the columns.
 _GROUPS = {
@@ -21,9 +22,14 @@ _GROUPS = {
 _GROUP_OF = {series: group for group, members in _GROUPS.items() for series in members}
 _APART = {
     "purchase_days.last": "last order",
+    "purchase_days.long": "buying pace",
+    "purchase_days.medium": "buying pace",
     "purchase_days.short": "last order",
     "purchase_days.brief": "last order",
     "orders.overdue": "last order",
+    "orders.due": "last order",
+    "bg_nbd.alive": "last order",
+    "bg_nbd.spend": "spend",
     "purchase_days.first": "first order",
     "event_days.last": "last visit",
     "event_days.brief": "last visit",
@@ -45,7 +51,7 @@ def group_columns(columns: list[str], per: str | None, preferences: int) -> dict
         scope, name = column.split(".", 1)
         if scope == "counterpart":
             group = f"{noun_of(per)} popularity"
-        elif column == "customer.event_days.total" and "customer.events.total" not in columns:
+        elif column == SEEN and "customer.events.total" not in columns:
             group = "orders"
         else:
             group = _APART.get(name) or _GROUP_OF[name.split(".")[0]]
@@ -74,7 +80,7 @@ def describe(features: WindowFeatures, categories: list[str], x: np.ndarray, gro
 def _words(group: str, v: Mapping[str, float], horizon_days: float) -> str:
     match group:
         case "orders":
-            return f"ordered on {_count(v['purchase_days.total'], 'day')}"
+            return f"ordered on {counted(v['purchase_days.total'], 'day')}"
         case "last order" | "first order":
             return _when(group, v[f"purchase_days.{group.split()[0]}"], "no order yet")
         case "last visit":
@@ -84,25 +90,21 @@ def _words(group: str, v: Mapping[str, float], horizon_days: float) -> str:
         case "spend":
             return f"spent {v['spend.total']:,.2f}, or {v['value.mean']:,.2f} an order"
         case "refunds":
-            return f"refunded on {_count(v['refund_days.total'], 'day')}"
+            return f"refunded on {counted(v['refund_days.total'], 'day')}"
         case "activity":
-            return f"{_count(v['events.total'], 'action')} on {_count(v['event_days.total'], 'day')}"
+            return f"{counted(v['events.total'], 'action')} on {counted(v['event_days.total'], 'day')}"
         case "favorites":
             return _when("last favorite", v["favorite_days.last"], "no favorite yet")
         case "cart":
             return _when("last added to the cart", v.get("cart_days.last", np.nan), "nothing put in the cart")
         case "variety":
-            return f"{_count(v['new_items.total'], 'product')} in the history"
+            return f"{counted(v['new_items.total'], 'product')} in the history"
         case "popularity":
             return (
-                f"{_count(v['orders.total'], 'order')} from {_count(v['customers.total'], 'customer')} seen"
+                f"{counted(v['orders.total'], 'order')} from {counted(v['customers.total'], 'customer')} seen"
             )
         case _:
             return f"it is about {round(atan2(v['hour.sine'], v['hour.cosine']) * 12 / pi) % 24}:00 UTC"
-
-
-def _count(number: float, noun: str) -> str:
-    return f"{round(number):,} {noun}{'' if round(number) == 1 else 's'}"
 
 
 def _when(what: str, days: float, never: str) -> str:
@@ -111,5 +113,5 @@ def _when(what: str, days: float, never: str) -> str:
     if days == 0:
         return f"{what} today"
     if days > 0.99:
-        return f"{what} {_count(days, 'day')} ago"
-    return f"{what} {_count(days * 24, 'hour') if days > 0.04 else _count(days * 1440, 'minute')} ago"
+        return f"{what} {counted(days, 'day')} ago"
+    return f"{what} {counted(days * 24, 'hour') if days > 0.04 else counted(days * 1440, 'minute')} ago"

@@ -1,5 +1,6 @@
 """A forecast of what a customer, or a pair, does in the window after a moment."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,11 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.features.subjects import qualifying, subjects_among
-from buycast_models.features.window import COUNTERPART, WindowFeatures
+from buycast_models.features.window import COUNTERPART, SEEN, WindowFeatures
 from buycast_models.features.window_words import describe
-from buycast_models.predictors.base import sigmoid
 from buycast_models.scorers.base import HistoryModel
 from buycast_models.scorers.decisions import Scores
-from buycast_models.scorers.head import Head
+from buycast_models.scorers.head import Head, reason
 
 _ROWS_AT_ONCE = 8192
 _POPULAR = 50
@@ -59,8 +59,9 @@ class WindowModel(HistoryModel):
             margin = self.margin(
                 Subjects(histories, np.full(len(codes), who), np.full(len(codes), as_of), codes)
             )
+            probability = self.head.decision.scores(margin)["probability"]
             best = np.argsort(-margin, kind="stable")[:count]
-            ranked.append(list(zip(codes[best].tolist(), sigmoid(margin[best]).tolist(), strict=True)))
+            ranked.append(list(zip(codes[best].tolist(), probability[best].tolist(), strict=True)))
         return ranked
 
     def _best_sellers(self, count: int) -> np.ndarray:
@@ -70,9 +71,14 @@ class WindowModel(HistoryModel):
 
     def _reasons(self, subjects: Subjects, count: int) -> list[list[dict[str, Any]]]:
         x = self.features.matrix(subjects)
-        return self.head.reasons(
-            x, count, lambda row, group: describe(self.features, self.categories, x[row], group)
-        )
+        words = partial(describe, self.features, self.categories)
+        found = self.head.reasons(x, count, lambda row, group: words(x[row], group))
+        if self.per is None:
+            predictor, typical = self.head.predictor, self.head.reference.typical[None]
+            for row in np.flatnonzero(x[:, self.features.columns.index(SEEN)] == 0):
+                effect = (predictor.margin(x[[row]]) - predictor.margin(typical)).item()
+                found[row] = [reason("history", "no history, so scored as a new customer", effect)]
+        return found
 
 
 def _parts(subjects: Subjects) -> list[Subjects]:

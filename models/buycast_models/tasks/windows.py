@@ -11,6 +11,8 @@ from buycast_models.tasks.spec import Spec
 LEAST_PURCHASES = 30
 # A history is cut in four: features, and the labels of training, validation and the test.
 PARTS = 4
+# Short windows start this far apart, so that they meet every time of day.
+LEAST_STRIDE = 7 * HOUR
 _TOP_SHARE = 0.2
 
 
@@ -52,10 +54,10 @@ def _check_history(spec: Spec, summary: EventSummary) -> None:
         raise DataError(
             f"horizon_days is {spec.horizon_days:g}, but the events have dates and no times; use 1 or more"
         )
-    if span < PARTS * shortest:
+    if span < (needed := PARTS * max(shortest, LEAST_STRIDE)):
         unit, size = ("days", DAY) if shortest == DAY else ("hours", HOUR)
         raise DataError(
-            f"the events span {span / size:.3g} {unit}, and training needs {PARTS * shortest / size:.0f}; "
+            f"the events span {span / size:.3g} {unit}, and training needs {needed / size:.0f}; "
             "upload a longer history"
         )
 

@@ -35,6 +35,7 @@ class Lessons:
     # Features with the population as it is at the end of the log, and a sample of those asked about then.
     features: WindowFeatures
     present: np.ndarray
+    timeline: Timeline
 
     @classmethod
     def gather(
@@ -64,7 +65,7 @@ class Lessons:
         drawn = iter(asked)
         examples = {census.window: next(drawn) for census in censuses}
         measured = [Examples.joined([next(drawn) for _ in windows]) for windows in held]
-        return cls(examples, Examples.joined(outsiders), measured, at[timeline.end], next(drawn).x)
+        return cls(examples, Examples.joined(outsiders), measured, at[timeline.end], next(drawn).x, timeline)
 
     def of(self, censuses: Sequence[Census]) -> Examples:
         return Examples.joined([self.examples[census.window] for census in censuses])

@@ -6,8 +6,14 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logit
 
+from buycast_models.evaluation.calibration import fit_stack
+from buycast_models.evaluation.examples import Examples
+from buycast_models.events.log import EventLog
 from buycast_models.predictors.base import sigmoid
-from buycast_models.training.window_survey import Census
+from buycast_models.predictors.blend import Blend
+from buycast_models.training.window_outcomes import Question, Window
+from buycast_models.training.window_plan import Timeline
+from buycast_models.training.window_survey import Census, take_census
 
 
 def rate_of(censuses: Sequence[Census]) -> float:
@@ -25,11 +31,29 @@ def shift_to(rate: float, margin: np.ndarray, weight: np.ndarray | None = None) 
     return brentq(lambda shift: np.average(sigmoid(margin + shift), weights=weight) - rate, *bounds)
 
 
-def stretched(rate: float, whole: Sequence[Census], halves: Sequence[Census], horizon: int) -> float:
-    """The rate over `horizon`, if each doubling of the window adds as much to the log-odds as the last did.
+def anchored(blend: Blend, recent: Examples, rate: float) -> Blend:
+    """The blend with the real `rate` as its mean on `recent` examples, and no bolder than they allow.
 
-    `halves` are the first halves of the `whole` windows, over which `rate` is forecast.
+    Validation calibrated models that had seen less data. Those are more timid, and stand further in the past.
     """
-    length, half = whole[0].window.length, halves[0].window.length
-    growth = (logit(rate_of(whole)) - logit(rate_of(halves))) / np.log(length / half)
-    return float(sigmoid(logit(rate) + max(growth, 0) * np.log(horizon / length)).clip(max=0.999))
+    margin = blend.margin(recent.x)
+    slope = min(1.0, fit_stack(margin[:, None], recent.y, recent.weight, np.ones(1), 0.0)[0].item())
+    shift = shift_to(rate, slope * margin, recent.weight)
+    return Blend(blend.parts, [slope * weight for weight in blend.weights], slope * blend.intercept + shift)
+
+
+def stretched(
+    rate: float, length: int, horizon: int, log: EventLog, timeline: Timeline, question: Question
+) -> float:
+    """The rate over `horizon`, from the `rate` over the shorter `length`.
+
+    The log-odds grow as they did between that length and the longest windows that the history holds. Beyond
+    those, each doubling adds as much as the last one did.
+    """
+    longest = min(horizon, timeline.span * 2 // 3)
+    cutoffs = [window.cutoff for window in timeline.windows(longest)]
+    windows = [Window(cutoff, each) for cutoff in cutoffs for each in (length, longest // 2, longest)]
+    censuses = take_census(log, question, windows)
+    short, half, whole = (logit(rate_of(censuses[start::3])) for start in range(3))
+    growth = max(whole - short, 0) + max(whole - half, 0) * np.log2(horizon / longest)
+    return min(float(sigmoid(logit(rate) + growth)), 0.999)

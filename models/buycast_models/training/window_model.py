@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from buycast_models.algorithms.logistic import fit_logistic
 from buycast_models.evaluation.examples import Examples
+from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.log import EventLog
-from buycast_models.features.window import WindowFeatures
+from buycast_models.events.records import EVENT, PURCHASE
+from buycast_models.features.window import SEEN, WindowFeatures
 from buycast_models.features.window_words import group_columns
 from buycast_models.predictors.base import Predictor, sigmoid
 from buycast_models.predictors.blend import Blend
@@ -19,9 +20,10 @@ from buycast_models.scorers.reference import Reference
 from buycast_models.scorers.window import WindowModel
 from buycast_models.training.window_lessons import Lessons
 from buycast_models.training.window_outcomes import Question
+from buycast_models.training.window_plan import Timeline
 
 _LEAST_TO_FIT = 10
-_NEWEST_SHARE = 0.05
+_LOW = 0.05
 
 
 def assemble(
@@ -35,10 +37,11 @@ def assemble(
     others: Predictor = Blend([_fit_outsiders(lessons.outsiders)], [1.0], shift)
     if question.per is None:
         tenure = present[:, _column(features, question, "first")]
-        newest = sigmoid(margin[tenure <= np.nanquantile(tenure, _NEWEST_SHARE)])
-        new = Constant(float(logit(np.median(newest).clip(1e-9, 1 - 1e-9))))
-        seen = features.columns.index("customer.event_days.total")
-        others = Switch(seen, others, new) if len(lessons.outsiders) else new
+        newest = margin[tenure <= np.nanquantile(tenure, _LOW)]
+        # Even less is known of an empty history than of the newest customers, so it ranks low among them.
+        first_order = blend.margin(features.matrix(_small_first_order(lessons.timeline))).item()
+        new = Constant(min(float(np.quantile(newest, _LOW)), first_order))
+        others = Switch(features.columns.index(SEEN), others, new) if len(lessons.outsiders) else new
     predictor = Switch(_column(features, question, "total"), blend, others)
 
     preferences = features.population.preferences
@@ -69,6 +72,12 @@ def _column(features: WindowFeatures, question: Question, stat: str) -> int:
     seen = f"{scope}.event_days.{stat}"
     by_purchase = question.buyers_only or seen not in features.columns
     return features.columns.index(f"{scope}.purchase_days.{stat}" if by_purchase else seen)
+
+
+def _small_first_order(timeline: Timeline) -> Subjects:
+    order = np.zeros(1, EVENT)
+    order["time"], order["kind"], order["amount"] = timeline.end, PURCHASE, timeline.order_value / 4
+    return Subjects(Histories.group(np.ones(1, np.int64), order), np.zeros(1, np.int64), order["time"].copy())
 
 
 def _fit_outsiders(examples: Examples) -> Predictor:

@@ -12,7 +12,7 @@ from buycast_models.errors import DataError
 from buycast_models.events.histories import Histories
 from buycast_models.events.log import EventLog
 from buycast_models.events.records import DAY, HOUR, PURCHASE
-from buycast_models.tasks.windows import PARTS, shortest_horizon
+from buycast_models.tasks.windows import LEAST_STRIDE, PARTS, shortest_horizon
 from buycast_models.training.window_outcomes import Question, Window
 from buycast_models.training.window_survey import Census, surveyed, surveyed_share, take_census
 
@@ -21,6 +21,7 @@ _TEST_POSITIVES, _VALIDATION_POSITIVES = 30, 300
 _FEWEST_WINDOWS, _MOST_WINDOWS, _WANTED_PURCHASES = 12, 60, 3000
 _MOST_OVERLAPPING = 6
 _WARM_UP = 0.15  # of the history: before it, features look too unlike those that will be scored
+_LONGEST = (1 - _WARM_UP) / 3.05  # the share of the history that each role's labels can have
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,9 @@ class Plan:
         found = []
         if self.length < horizon:
             found.append(
-                f"{timeline.span / DAY:.3g} days of history are too few to validate on {horizon / DAY:g} days, so "
-                f"the metrics are for {self.length / DAY:.3g} days and the probabilities are extrapolated"
+                f"{round(timeline.span / DAY, 1):g} days of history are too few to validate on "
+                f"{horizon / DAY:g} days, so the metrics are for {self.length / DAY:.3g} days and the "
+                "probabilities are extrapolated"
             )
         if (positives := sum(census.positives for census in self.test)) < _TEST_POSITIVES:
             found.append(f"the test had only {positives:.0f} positive examples, so the metrics are rough")
@@ -105,7 +107,7 @@ class Plan:
 def make_plan(log: EventLog, timeline: Timeline, question: Question, horizon: int) -> Plan:
     """A plan on the longest windows, up to the horizon, that leave examples enough for each role."""
     shortest = shortest_horizon(log.summary)
-    longest = horizon if (PARTS - 0.5) * horizon <= timeline.span else timeline.span // PARTS
+    longest = horizon if horizon <= _LONGEST * timeline.span else timeline.span // PARTS
     lengths = [longest if longest == horizon else _whole(longest), _whole(longest // 2), _whole(longest // 4)]
     found = np.zeros((3, 2))
     for length in (length for length in lengths if length >= shortest):
@@ -120,9 +122,9 @@ def make_plan(log: EventLog, timeline: Timeline, question: Question, horizon: in
         found = max(found, counts, key=lambda each: (each.min(), each.sum()))
     negatives, positives = (", ".join(f"{count:.0f}" for count in column) for column in found.T)
     raise DataError(
-        f"in {timeline.span / DAY:.3g} days of history, the windows for training, validation and the test hold "
-        f"{positives} positive examples and {negatives} negative ones, and each needs {_LEAST_OF_A_CLASS} of "
-        "both; upload a longer history or more customers, or choose another horizon_days"
+        f"in {round(timeline.span / DAY, 1):g} days of history, the windows for training, validation and "
+        f"the test hold {positives} positive examples and {negatives} negative ones, and each needs "
+        f"{_LEAST_OF_A_CLASS} of both; upload a longer history or more customers, or change horizon_days"
     )
 
 
@@ -156,8 +158,7 @@ def _leading(censuses: Sequence[Census], positives: int, most: int) -> list[Cens
 
 
 def _stride(length: int) -> int:
-    """Short windows are spread out, so that they meet every time of day."""
-    return max(length, 7 * HOUR)
+    return max(length, LEAST_STRIDE)
 
 
 def _whole(length: int) -> int:

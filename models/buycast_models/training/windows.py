@@ -19,9 +19,9 @@ from buycast_models.tasks.spec import Progress, Spec, Trained, no_progress
 from buycast_models.training.window_candidates import candidates_for
 from buycast_models.training.window_examples import draw_examples
 from buycast_models.training.window_lessons import Lessons, held_draws
-from buycast_models.training.window_levels import rate_of, shift_to, stretched
+from buycast_models.training.window_levels import anchored, rate_of, shift_to, stretched
 from buycast_models.training.window_model import assemble, recency, tgi_profile
-from buycast_models.training.window_outcomes import Question, Window
+from buycast_models.training.window_outcomes import Question
 from buycast_models.training.window_plan import Timeline, enough_to_test, latest, make_plan
 from buycast_models.training.window_survey import Census, take_census
 
@@ -39,8 +39,8 @@ def train(spec: Spec, log: EventLog, progress: Progress = no_progress) -> Traine
     lessons = Lessons.gather(log, question, timeline, plan.everything, plan.present, held_out, spec.seed)
     validation, test = lessons.held
 
-    candidates = candidates_for(spec, lessons.features.columns)
     fold = Fold(lessons.of(plan.training), validation)
+    candidates = candidates_for(spec, lessons.features, fold.train.y.sum())
     margins = held_out_margins(candidates, [fold], lambda share, stage: progress(0.3 + 0.2 * share, stage))
     selection = select(candidates, Examples(margins, validation.y, validation.weight), spec.costs, _PULL)
 
@@ -61,9 +61,7 @@ def train(spec: Spec, log: EventLog, progress: Progress = no_progress) -> Traine
     margin = predictor.margin(lessons.present)
     rate = float(sigmoid(margin).mean())
     if plan.length < horizon:
-        recent = latest(censuses)
-        halves = take_census(log, question, [Window(c.window.cutoff, plan.length // 2) for c in recent])
-        rate = stretched(rate, recent, halves, horizon)
+        rate = stretched(rate, plan.length, horizon, log, timeline, question)
     if question.top_share:
         rate = question.top_share if censuses[0].bar else min(rate, question.top_share)
     model = assemble(log, question, lessons, predictor, shift_to(rate, margin), threshold(rate))
@@ -112,10 +110,7 @@ def _horizon(spec: Spec) -> int:
 
 
 def _refit(selection: Selection, lessons: Lessons, censuses: Sequence[Census]) -> Fitted:
-    """The blend on these windows, with its mean probability held to the real rate of the latest of them."""
     blend, details = selection.fit(lessons.of(censuses))
-    recent = latest(censuses)
-    examples = lessons.of(recent)
     assert isinstance(blend, Blend)
-    blend.intercept += shift_to(rate_of(recent), blend.margin(examples.x), examples.weight)
-    return blend, details
+    recent = latest(censuses)
+    return anchored(blend, lessons.of(recent), rate_of(recent)), details
