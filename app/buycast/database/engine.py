@@ -22,6 +22,14 @@ _SQLITE_PRAGMAS = (
     "wal_autocheckpoint = 4000",
     "cache_size = -16000",
 )
+# Without these, a server that vanishes without closing its connections is waited for for hours.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 4,
+    "tcp_user_timeout": 60_000,
+}
 
 
 class Database:
@@ -31,7 +39,7 @@ class Database:
         self._connect_args: dict[str, Any] = (
             {"timeout": _WRITE_WAIT_SECONDS, "isolation_level": None, "check_same_thread": False}
             if self.is_sqlite
-            else {"connect_timeout": 5}
+            else _POSTGRES_TIMEOUTS
         )
         self.engine = sa.create_engine(
             url,

@@ -2,31 +2,29 @@
 
 import os
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 
 from buycast.database.engine import Database
+from buycast.database.patience import patiently
 from buycast.errors import Problem
 from buycast.jobs.attempts import Attempt
+from buycast.jobs.service import get_job
 from buycast.logs import log
 from buycast.settings import Settings
 from buycast_models.errors import ArtifactError, DataError
+from buycast_models.parallel import hold_libraries_to_one_thread
 from buycast_models.tasks.spec import Progress
 
 _WORK = {"train": "buycast.registry.training:train", "assess": "buycast.quality.assessment:assess"}
-_OUTAGE_TRIES = 5
-_OUTAGE_PAUSE_SECONDS = 3
 
 
 def run(settings: Settings, attempt: Attempt, reports: Connection) -> None:
     os.nice(10)  # scoring comes first
-    # Fits run side by side with one thread each, which also makes a model independent of the machine's size.
-    os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    hold_libraries_to_one_thread()
     os.environ["BUYCAST_DATA_DIR"] = str(settings.data_dir)
-    sending = threading.Lock()
+    database, sending = Database(settings.url), threading.Lock()
 
     def progress(share: float, stage: str) -> None:
         with sending:
@@ -34,7 +32,7 @@ def run(settings: Settings, attempt: Attempt, reports: Connection) -> None:
 
     try:
         with _cluster(settings):
-            _work(Database(settings.url), attempt, progress)
+            patiently(database, lambda: _work(database, attempt, progress))
     except (DataError, ArtifactError, Problem) as error:
         reports.send(str(error))
     except MemoryError:
@@ -45,35 +43,15 @@ def run(settings: Settings, attempt: Attempt, reports: Connection) -> None:
 
 
 def _work(database: Database, attempt: Attempt, progress: Progress) -> None:
-    from buycast.jobs.service import get_job
-
-    for tries_left in reversed(range(_OUTAGE_TRIES)):
-        try:
-            job = get_job(database, attempt.job_id)
-            resolve_name(_WORK[job.kind])(database, job, attempt, progress)
-            return
-        except database.outages as error:
-            if not tries_left:
-                raise Problem(f"the database failed: {getattr(error, 'orig', error)}") from None
-            progress(0, "waiting for the database")
-            time.sleep(_OUTAGE_PAUSE_SECONDS)
+    job = get_job(database, attempt.job_id)
+    resolve_name(_WORK[job.kind])(database, job, attempt, progress)
 
 
-@contextmanager
-def _cluster(settings: Settings) -> Iterator[None]:
-    """Point joblib, through which all parallel work goes, at the Dask cluster if there is one."""
+def _cluster(settings: Settings) -> AbstractContextManager[None]:
     if not settings.dask_address:
-        yield
-        return
-    from joblib import parallel_config
-
+        return nullcontext()
     try:
-        from distributed import Client
+        from buycast.jobs.cluster import on_cluster
     except ImportError:
         raise Problem('BUYCAST_DASK_ADDRESS is set but Dask is missing; run pip install ".[dask]"') from None
-    try:
-        client = Client(settings.dask_address, timeout=15)
-    except OSError:
-        raise Problem("no Dask scheduler answers at BUYCAST_DASK_ADDRESS; start it, or unset that") from None
-    with client, parallel_config(backend="dask", wait_for_workers_timeout=60):
-        yield
+    return on_cluster(settings.dask_address)

@@ -41,7 +41,8 @@ class Supervisor:
             child.kill()
             child.join()
             reports.close()
-        if self._stopping.is_set():
+        # A service manager may signal every process at once, and the child can be the first to hear.
+        if self._stopping.is_set() or child.exitcode == -signal.SIGTERM:
             self._record(attempt.requeue)
         else:
             # This changes nothing if the child marked the job as succeeded, or the job was cancelled.

@@ -6,9 +6,12 @@ from importlib import import_module
 import sqlalchemy as sa
 
 from buycast.database.engine import Database, Row, upsert
+from buycast.database.patience import patiently
 from buycast.database.revision import catalog_change
 from buycast.datasets.contents import training_data
 from buycast.datasets.service import get_dataset
+from buycast.datasets.tables import datasets
+from buycast.errors import Conflict
 from buycast.jobs.attempts import Attempt
 from buycast.jobs.schemas import Job, TrainRequest
 from buycast.registry import gate
@@ -58,13 +61,16 @@ def train(database: Database, job: Job, attempt: Attempt, progress: Progress) ->
         except ArtifactError:
             return Promotion(promoted=True, reason="the live version could not be loaded")
 
-    while True:  # again if another version went live during the comparison
-        live = live_row(database, job.model)
-        promotion = promotion_over(live)
-        with catalog_change(database) as connection:
-            live_now = connection.scalar(sa.select(models.c.live_version).where(models.c.name == job.model))
-            if live_now == (live.number if live else None):
-                return _publish(connection, job.model, attempt, new, promotion, packed, assets)
+    def publish() -> None:
+        while True:  # again if another version went live during the comparison
+            live = live_row(database, job.model)
+            promotion = promotion_over(live)
+            with catalog_change(database) as connection:
+                live_now = connection.scalar(sa.select(models.c.live_version).filter_by(name=job.model))
+                if live_now == (live.number if live else None):
+                    return _publish(connection, job.model, attempt, new, promotion, packed, assets)
+
+    patiently(database, publish)  # so that a restart of the database does not cost the training
 
 
 def _publish(
@@ -80,6 +86,9 @@ def _publish(
     number = 1 + (connection.scalar(sa.select(models.c.last_version).where(models.c.name == model)) or 0)
     if not attempt.succeed(connection, number):
         return
+    if not connection.scalar(sa.select(datasets.c.id).filter_by(id=version.watermark["dataset_id"])):
+        # Events are read in several passes, so the model may have learned from a part of them.
+        raise Conflict("the dataset was deleted while the job ran; upload it, then train again")
     first = upsert(connection, models).values(name=model, last_version=number, created_at=now())
     connection.execute(first.on_conflict_do_update(index_elements=["name"], set_={"last_version": number}))
     checksum = artifact.checksum(packed)

@@ -78,13 +78,14 @@ class VersionCache:
         if listing is None:
             raise self._not_listed(name, number)
         load = self._load(listing)
+        if load.done() and isinstance(load.exception(), self._database.outages):  # it may be back by now
+            del self._loads[listing]
+            load = self._load(listing)
         previous = self._serving.get(name) if number is None else None
         if not load.done():
             waiting = asyncio.wrap_future(load)
             with suppress(Exception):
                 await asyncio.wait_for(asyncio.shield(waiting), _LOAD_WAIT_SECONDS if previous else None)
-        if load.done() and isinstance(load.exception(), self._database.outages):
-            self._loads.pop(listing, None)  # to be tried again
         if previous and (not load.done() or load.exception()):
             return previous
         if error := load.exception():
