@@ -11,13 +11,9 @@ from pathlib import Path
 
 @contextmanager
 def scratch_folder(data_dir: Path) -> Iterator[Path]:
-    """A new folder, locked while in use. Making one also removes those that nobody has locked."""
-    root = data_dir / "scratch"
-    root.mkdir(exist_ok=True)
-    with _locked(root, fcntl.LOCK_EX):
-        for folder in root.iterdir():
-            with suppress(BlockingIOError, FileNotFoundError), _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
-                shutil.rmtree(folder)
+    """A new folder, locked while in use."""
+    sweep_scratch(data_dir)
+    with _root(data_dir) as root:
         folder = Path(tempfile.mkdtemp(dir=root))
         held = os.open(folder, os.O_RDONLY)
         fcntl.flock(held, fcntl.LOCK_EX)
@@ -26,6 +22,22 @@ def scratch_folder(data_dir: Path) -> Iterator[Path]:
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         os.close(held)
+
+
+def sweep_scratch(data_dir: Path) -> None:
+    """Remove the folders that nobody has locked."""
+    with _root(data_dir) as root:
+        for folder in root.iterdir():
+            with suppress(OSError), _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                shutil.rmtree(folder)
+
+
+@contextmanager
+def _root(data_dir: Path) -> Iterator[Path]:
+    """Locked, so that no folder is swept between being made and being locked."""
+    (root := data_dir / "scratch").mkdir(exist_ok=True)
+    with _locked(root, fcntl.LOCK_EX):
+        yield root
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """The processes of `buycast serve`: this one, further API processes on the same socket, and a worker."""
 
 import os
+import signal
 import socket
+import sys
 
 from buycast.errors import Conflict
 from buycast.processes import Companion
@@ -28,6 +30,8 @@ def address(listener: socket.socket) -> str:
 
 def serve(settings: Settings, listener: socket.socket, worker: bool) -> None:
     """Answer until SIGTERM or Ctrl-C, then finish the requests under way."""
+    # uvicorn raises the signal again once it has drained, and by default that would skip the cleaning up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch_folder(settings.data_dir) as folder:
         # prometheus-client reads this when it is imported; the processes add up their counts there.
