@@ -11,6 +11,7 @@ from buycast.datasets.service import StoredDataset, record_change, summary_colum
 from buycast.datasets.tables import table_chunks
 from buycast.errors import Conflict
 from buycast.reading.vocabulary import customer_column
+from buycast_models.errors import DataError
 from buycast_models.events.histories import Histories
 from buycast_models.events.summary import EventSummary
 from buycast_models.ids import canonical_id, code_of
@@ -19,8 +20,10 @@ from buycast_models.ids import canonical_id, code_of
 def delete_customer(database: Database, name: str, customer_id: str) -> int:
     """Say how many rows went. Their linked visitors go with them."""
     erase = {"events": _from_events, "table": _from_table}
+    if not (code := code_of(canonical_id(customer_id))):  # it would match every row without an id
+        raise DataError("the customer id is blank; name the customer to delete")
     with writing(database, name) as (connection, dataset):
-        deleted = erase[dataset.kind](connection, dataset, code_of(canonical_id(customer_id)))
+        deleted = erase[dataset.kind](connection, dataset, code)
     database.forget_deleted()
     return deleted
 
@@ -68,12 +71,17 @@ def _from_table(connection: sa.Connection, dataset: StoredDataset, code: int) ->
         frame = pl.read_parquet(
             connection.execute(sa.select(table_chunks.c.parquet).where(this_chunk)).scalar_one()
         )
-        kept = frame.filter(
-            pl.Series([code_of(canonical_id(cell)) != code for cell in frame[column]], dtype=pl.Boolean)
-        )
-        if kept.height < frame.height:
+        if spellings := [cell for cell in frame[column].unique() if _spells(cell, code)]:
+            kept = frame.filter(~frame[column].is_in(spellings, nulls_equal=True))
             connection.execute(table_chunks.update().where(this_chunk).values(parquet=to_parquet(kept)))
             deleted += frame.height - kept.height
     if deleted:
         record_change(connection, dataset, row_count=dataset.row_count - deleted)
     return deleted
+
+
+def _spells(cell: str | None, code: int) -> bool:
+    try:
+        return code_of(canonical_id(cell)) == code
+    except DataError:  # a table's cell may hold what no id can
+        return False
