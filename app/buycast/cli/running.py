@@ -1,5 +1,6 @@
 """The commands that run the service."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,7 +12,6 @@ Port = Annotated[int, typer.Option(min=0, max=65535)]
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve a simulated shop, and train every task on it."""
     import threading
-    from pathlib import Path
 
     from buycast.cli.demo import load_demo
     from buycast.logs import configure_logs
@@ -59,3 +59,12 @@ def worker() -> None:
 
     configure_logs("INFO")
     work(Settings())
+
+
+def backup(file: Annotated[Path, typer.Argument(help="A file that does not exist yet.")]) -> None:
+    """Copy the SQLite database, also while the service runs."""
+    from buycast.database.backup import back_up
+    from buycast.settings import Settings
+
+    back_up(Settings(), file)
+    print(f"Wrote {file}. To restore it, put it in an empty data folder as buycast.db")
