@@ -16,6 +16,8 @@ from buycast_models.tasks.svm_options import CostSensitiveOptions, TuningOptions
 
 # A t-test is blind to a column that matters only together with others, so a near tie keeps every column.
 _SCREENING_GAIN = 0.01
+# A candidate that needs more is judged on its unfinished solution, which bounds the time of a search.
+_STEPS_PER_ROW = 50
 
 
 def class_costs(point: np.ndarray, examples: Examples, measure: str) -> np.ndarray:
@@ -60,7 +62,7 @@ class CostSearch:
         margins = np.zeros(len(y))
         for view in self._views:
             matrix = finish(kernel_at(self.options.kernel, point[2:], view.z), view.pairs)
-            margins += (smo.solve(matrix, y, cost * ~view.held)[2] * view.held).sum(axis=0)
+            margins += (smo.solve(matrix, y, cost * ~view.held, _STEPS_PER_ROW)[2] * view.held).sum(axis=0)
         return fitness(self.options.fitness, margins, self.examples)
 
     def probe(self) -> float:

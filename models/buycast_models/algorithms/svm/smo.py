@@ -12,18 +12,19 @@ from buycast_models.compiled import kernel
 MOST_ROWS = 2048
 _ROW = MOST_ROWS - 1
 _TOLERANCE = 1e-3
-# Only a huge cost on overlapping classes runs into this limit, and the solution so far is then used.
-_STEPS_PER_ROW = 50
 _ZERO, _FLAT, _BARRED = np.float32(0), np.float32(1e-6), np.float32(1e30)
 
 
-def solve(gram: np.ndarray, y: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def solve(
+    gram: np.ndarray, y: np.ndarray, costs: np.ndarray, steps_per_row: int = 1000
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each row of `costs`, a machine's signed weights, its intercept and its margin on every row.
 
-    `gram` is the kernel matrix in float32, of at most MOST_ROWS rows, and `y` holds 0 and 1.
+    `gram` is the kernel matrix in float32, of at most MOST_ROWS rows, and `y` holds 0 and 1. Only a high
+    cost on overlapping classes runs out of steps, and the solution so far is then used.
     """
     weights, intercepts, margins = np.zeros(costs.shape), np.empty(len(costs)), np.empty(costs.shape)
-    _solve_each(gram, y, costs, weights, intercepts, margins)
+    _solve_each(gram, y, costs, steps_per_row * len(y), weights, intercepts, margins)
     return weights, intercepts, margins
 
 
@@ -32,6 +33,7 @@ def _solve_each(
     gram: np.ndarray,
     y: np.ndarray,
     costs: np.ndarray,
+    steps: int,
     weights: np.ndarray,
     intercepts: np.ndarray,
     margins: np.ndarray,
@@ -45,7 +47,7 @@ def _solve_each(
         for t in range(n):
             error[t], diagonal[t] = 2 * y[t] - 1, gram[t, t]
             _set_bars(t, y, cost, weight, up_bar, down_bar)
-        _descend(gram, diagonal, y, cost, weight, error, up_bar, down_bar)
+        _descend(gram, diagonal, y, cost, steps, weight, error, up_bar, down_bar)
         top, bottom = -np.inf, np.inf
         for t in range(n):
             top, bottom = max(top, error[t] - up_bar[t]), min(bottom, error[t] + down_bar[t])
@@ -60,6 +62,7 @@ def _descend(
     diagonal: np.ndarray,
     y: np.ndarray,
     cost: np.ndarray,
+    steps: int,
     weight: np.ndarray,
     error: np.ndarray,
     up_bar: np.ndarray,
@@ -68,7 +71,7 @@ def _descend(
     n = len(y)
     i = j = 0
     step, floor = 0.0, np.float32(-1)
-    for _ in range(_STEPS_PER_ROW * n):
+    for _ in range(steps):
         # Apply the last step, and find the row that most wants a higher weight. Errors are measured from just
         # below the last partner's, which is near the top, so that few bits tell the leaders apart.
         best, moved = np.int32(0), np.float32(step)
