@@ -46,7 +46,7 @@ def fit_shape(buyers: np.ndarray) -> np.ndarray:
         ]
         apart = logs - _USUAL
         value = _PULL * (apart @ apart) / 2 - (counts * (common[level] + either)).sum()
-        return value, _PULL * apart - shape * (slopes * counts).sum(axis=1)
+        return value, _PULL * apart - shape * (np.array(slopes) * counts).sum(axis=1)
 
     return np.exp(minimize(loss, _USUAL, jac=True, method="L-BFGS-B", bounds=[(-9, 12)] * 4).x)
 

@@ -18,6 +18,7 @@ def count_counterparts(
     """For each counterpart: customers and purchase days, plain and faded; buyers; and repeat buyers."""
     events = histories.events
     pairs, rows, index = subjects_among(histories, events["time"] <= cutoff, features.per, cutoff)
+    assert pairs.counterpart is not None
     days_ago = cutoff // DAY - events["time"][rows] // DAY
     last_seen = np.full(len(pairs), np.iinfo(np.int64).max)
     np.minimum.at(last_seen, index, days_ago)

@@ -1,6 +1,7 @@
 """What `auto` tries on events, and the named methods at a size that they can handle."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from buycast_models.tasks.spec import Spec
 
 _NAMED_ROWS, _SVM_CANDIDATE_ROWS = 6000, 1000
 _POSITIVES_FOR_DEPTH = 1000
-_TREES = {"max_bin": 63, "lambda_l2": 50, "min_data_in_leaf": 30}
+_TREES: dict[str, Any] = {"max_bin": 63, "lambda_l2": 50, "min_data_in_leaf": 30}
 # Random thresholds make small trees smooth, which suits few examples. Deep ones find cycles and interactions.
 _SHALLOW = {"num_leaves": 6, "num_boost_round": 200, "learning_rate": 0.05, "feature_fraction": 0.25}
 _DEEP = {"num_leaves": 16, "num_boost_round": 120, "learning_rate": 0.07, "feature_fraction": 0.4}

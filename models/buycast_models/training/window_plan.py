@@ -153,7 +153,7 @@ def _end_to_end(censuses: Sequence[Census]) -> list[Census]:
 
 
 def _leading(censuses: Sequence[Census], positives: int, most: int) -> list[Census]:
-    reached = np.searchsorted(np.cumsum([census.positives for census in censuses]), positives) + 1
+    reached = int(np.searchsorted(np.cumsum([census.positives for census in censuses]), positives)) + 1
     return list(censuses[: max(min(reached, most), 1)])
 
 

@@ -85,7 +85,8 @@ def measure_populations(
         if question.per:
             population = Population(population.bg_nbd, *popularity(*sum_by_code(counterparts), share))
         populations.append(population)
-        categories.append(sum_by_code(counted) if field else ())
+        if field:
+            categories.append(sum_by_code(counted))
     if field and len(categories[-1][0]) > 1:
         codes = Preferences.among(field, *categories[-1], _CATEGORIES).codes
         for population, (seen, counts) in zip(populations, categories, strict=True):
