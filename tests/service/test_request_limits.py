@@ -126,6 +126,12 @@ def test_nesting(server, path):
     assert "JSON" in problem(server.http.post(path, content="[" * 99_999 + "]" * 99_999, headers=JSON), 422)
 
 
+@pytest.mark.parametrize("depth", [20, 1015])
+def test_nesting_that_parses(server, depth):
+    body = '{"rows": [{"text": ' + "[" * depth + "]" * depth + "}]}"
+    problem(server.http.post("/v1/models/posts/score", content=body), 422)
+
+
 def test_small_values_by_the_million(server):
     """The bodies that cost the most memory for their size."""
     unknown = "{" + ",".join(f'"{n:x}":0' for n in range(1_500_000)) + "}"

@@ -62,7 +62,7 @@ class LinksRequest(BaseModel):
     model_config = example(
         links=[{"anonymous_id": "c1f0", "customer_id": "17850", "timestamp": "2025-05-11T10:00:00Z"}]
     )
-    links: list[VisitorLink] = Field(min_length=1, max_length=MAX_ROWS)
+    links: list[VisitorLink] = Field(min_length=1, max_length=MAX_ROWS, fail_fast=True)
 
 
 class LinksStored(BaseModel):
@@ -81,7 +81,7 @@ class Item(BaseModel):
 
 class ItemsRequest(BaseModel):
     model_config = example(items=[{"item_id": "mug", "brand": "Kiln", "price": 12.5, "comments": 31}])
-    items: list[Item] = Field(min_length=1, max_length=MAX_ROWS)
+    items: list[Item] = Field(min_length=1, max_length=MAX_ROWS, fail_fast=True)
 
 
 class ItemsStored(BaseModel):

@@ -24,7 +24,8 @@ from buycast.reading.tables import TableReader
 from buycast_models.errors import DataError
 
 SHOWN_REJECTIONS = 20
-_BATCH_ROWS, _BATCH_BYTES = 900_000, 2**27
+# A cell of text takes 16 bytes that `estimated_size` leaves out, so cells are counted too.
+_BATCH_ROWS, _BATCH_BYTES, _BATCH_CELLS = 900_000, 2**27, 13_000_000
 
 
 @dataclass
@@ -48,7 +49,8 @@ class Reading:
             if (accepted := self._count(chunk)).height:
                 waiting.append(accepted)
                 rows, size = sum(map(len, waiting)), sum(frame.estimated_size() for frame in waiting)
-                if is_first or rows >= _BATCH_ROWS or size >= _BATCH_BYTES:
+                full = rows >= _BATCH_ROWS or size >= _BATCH_BYTES or rows * accepted.width >= _BATCH_CELLS
+                if is_first or full:
                     yield pl.concat(waiting)
                     waiting, is_first = [], False
         if waiting:

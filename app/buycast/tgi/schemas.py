@@ -6,7 +6,7 @@ from buycast.scoring.schemas import Moment
 
 class TgiQuery(BaseModel, extra="forbid"):
     customer_id: list[Identifier] = Field(
-        [], max_length=1000, description="Only these customers or audiences."
+        [], max_length=100, description="Only these customers or audiences."
     )
     as_of: Moment | None = Field(None, description="On events; by default the newest one.")
     categories: int = Field(100, ge=1, le=1000, description="On events, how many of the commonest to give.")

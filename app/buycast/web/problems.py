@@ -64,11 +64,13 @@ def _translate(error: Exception, database: Database) -> tuple[int, str]:
             422,
             f"the body is not valid JSON ({error}); send one object, with null in place of NaN or infinity",
         )
+    if isinstance(error, RecursionError):  # from parsing a body, or from quoting a part of it
+        return 422, "the body's JSON is nested too deeply; send it as /docs describes"
     if isinstance(error, HTTPException):
-        if isinstance(error.__cause__, Problem | OSError):  # raised while FastAPI read the body
+        if isinstance(
+            error.__cause__, Problem | OSError | RecursionError
+        ):  # raised while FastAPI read the body
             return _translate(error.__cause__, database)
-        if isinstance(error.__cause__, RecursionError):
-            return 422, "the body's JSON is nested too deeply; send it as /docs describes"
         return error.status_code, f"{error.detail.rstrip('.')}; /docs describes the routes"
     if isinstance(error, ClientDisconnect):
         return 400, "the request ended before its body did; send it again"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # Told the share of the work done, from 0 to 1, and the stage in a few plain words.
 Progress = Callable[[float, str], None]
 ColumnName = Annotated[str, Field(min_length=1, max_length=512)]
+ShortText = Annotated[str, Field(max_length=512)]
 Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]  # the most that stored JSON holds
 
 
@@ -42,14 +43,14 @@ class Spec(BaseModel):
         None, gt=0, lt=1, description="The share that counts as positive, by spend or by a numeric target."
     )
     target: ColumnName | None = Field(None, description="On a table, the label column.")
-    positive: bool | Int64 | float | Annotated[str, Field(max_length=512)] | None = Field(
+    positive: bool | Int64 | float | ShortText | None = Field(
         None, description="The target's positive value; by default the rarer of two."
     )
     ignore: list[ColumnName] = Field([], max_length=2000, description="Columns to leave out.")
     text_column: ColumnName | None = Field(None, description="The column that holds the post.")
     costs: Costs | None = None
     seed: int = Field(0, ge=0, lt=2**31)
-    options: dict[str, Any] = Field({}, max_length=50, description="The algorithm's own settings.")
+    options: dict[ShortText, Any] = Field({}, max_length=50, description="The algorithm's own settings.")
 
 
 @dataclass
