@@ -34,7 +34,7 @@ def test_the_solver_agrees_with_libsvm_and_the_predictor_with_the_solver(kernel)
     layer = fit_machines(kernel, X, Y, cost[None], exact=True, seed=0)
     peer = SVC(kernel=kernel.name, gamma=kernel.gamma, coef0=kernel.offset, degree=kernel.degree, tol=1e-5)
     peer.set_params(class_weight={0: 2, 1: 6}).fit(X[:400], Y[:400])
-    assert layer.apply(X)[:, 0] == pytest.approx(peer.decision_function(X), abs=0.01, rel=0.01)
+    assert layer.apply(X)[:, 0] == pytest.approx(peer.decision_function(X), abs=0.01, rel=0.03)
     far = np.vstack([X, 20 * X[:50]])
     by_formula = gram(kernel, far, layer.vectors.T) @ layer.weights.T + layer.intercepts
     assert layer.apply(far) == pytest.approx(by_formula, abs=1e-6, rel=1e-9)

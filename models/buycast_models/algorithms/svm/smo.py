@@ -69,7 +69,7 @@ def _descend(
     down_bar: np.ndarray,
 ) -> None:
     n = len(y)
-    i = j = 0
+    i = j = np.int64(0)
     step, floor = 0.0, np.float32(-1)
     for _ in range(steps):
         # Apply the last step, and find the row that most wants a higher weight. Errors are measured from just
@@ -91,7 +91,8 @@ def _descend(
         j = np.int64(best & _ROW)
         curvature = max(own + diagonal[j] - 2 * gram[i, j], _FLAT)
         room = min(y[i] * cost[i] - weight[i], weight[j] - (y[j] - 1) * cost[j])
-        step, floor = min((top - error[j]) / curvature, room), np.float32(error[j] - _TOLERANCE)
+        step = min((top - error[j]) / curvature, room)
+        floor = np.float32(error[j] - step * (gram[i, j] - diagonal[j]) - _TOLERANCE)
         weight[i] += step
         weight[j] -= step
         _set_bars(i, y, cost, weight, up_bar, down_bar)
