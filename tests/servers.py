@@ -116,6 +116,11 @@ class Server(Process):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return httpx.Client(base_url=self.url, headers=headers, timeout=600, trust_env=False)
 
+    def reconnect(self):
+        """Drop the connections kept alive, which may lead to a process that is gone."""
+        self.http.close()
+        self.http = self.client(KEY)
+
     def start(self):
         super().start()
         eventually(self._ready, 120)
