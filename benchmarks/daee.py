@@ -17,7 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 from buycast_models.evaluation.yes_no import yes_no_metrics
 from buycast_models.scorers.table import TableModel
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.tables import train
+from buycast_models.training.tables.trainer import train
 
 TARGET, FOLDS = "Revenue", 3
 FIGURES = {"roc_auc": "AUC", "log_loss": "Log loss", "calibration_error": "Calibration error"}

@@ -16,13 +16,13 @@ from buycast_models.evaluation.yes_no import calibration_bins, roc_auc
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.log import EventLog
 from buycast_models.events.records import DAY
-from buycast_models.features.rhythm import bg_nbd
-from buycast_models.features.window import WindowFeatures
+from buycast_models.features.windows.rhythm import bg_nbd
+from buycast_models.features.windows.vector import WindowFeatures
 from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.window_outcomes import Outcomes, Question, Window, top_bar
-from buycast_models.training.window_survey import NOBODY
-from buycast_models.training.windows import train
+from buycast_models.training.windows.outcomes import Outcomes, Question, Window, top_bar
+from buycast_models.training.windows.survey import NOBODY
+from buycast_models.training.windows.trainer import train
 
 NAMED = {
     "repeat_purchase": [("issa_ssvm", off) for off in (None, "relief", "kernel_pca", "smote")],

@@ -9,7 +9,7 @@ import polars as pl
 from buycast_models.events.log import EventLog
 from buycast_models.tasks.next_action import TASK
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.next_action import train
+from buycast_models.training.next_action.trainer import train
 
 CLASSES = ("move", "favorite", "cart", "purchase", "leave")  # in this log no item follows itself
 NINE_DAYS_START = 1_511_539_200  # a few stray rows are dated earlier

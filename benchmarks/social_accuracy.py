@@ -11,7 +11,7 @@ import polars as pl
 
 from buycast_models.pretrained import Pretrained
 from buycast_models.tasks.spec import Spec, Trained
-from buycast_models.training.posts import train
+from buycast_models.training.posts.trainer import train
 
 DATA_SETS = {
     "Airline complaints": ("airline_tweets.csv.gz", "text", "negativereason"),

@@ -13,7 +13,7 @@ from buycast_models.ids import code_of
 from buycast_models.simulation import shop_events
 from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Spec
-from buycast_models.training import windows
+from buycast_models.training.windows import trainer
 
 # Midnight at the end of the simulated shop's history. Hand-written events count their days from it.
 ORIGIN = datetime(2025, 6, 30)
@@ -53,7 +53,7 @@ def prepared(log, task, **job):
 
 def train(frame, task, partitions=1, **job):
     log = EventLog.from_frame(frame, partitions)
-    return windows.train(prepared(log, task, **job), log)
+    return trainer.train(prepared(log, task, **job), log)
 
 
 @cache

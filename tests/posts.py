@@ -12,7 +12,7 @@ from buycast_models.simulation import social_posts
 from buycast_models.tasks.base import TableSummary
 from buycast_models.tasks.social_behavior import TASK
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.posts import train
+from buycast_models.training.posts.trainer import train
 from tests.real_data import require
 
 

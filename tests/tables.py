@@ -8,7 +8,7 @@ import polars as pl
 from buycast_models.tasks import task_named
 from buycast_models.tasks.base import TableSummary
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.tables import train
+from buycast_models.training.tables.trainer import train
 
 
 def visits(rows, seed=0):

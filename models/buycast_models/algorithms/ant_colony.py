@@ -1,5 +1,5 @@
 """The three recognisers of "Recognizing intentions of E-commerce consumers based on ant colony
-optimization simulation". They read the columns that `features/colony.py` fills."""
+optimization simulation". They read the columns that `features/next_action/colony.py` fills."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +11,7 @@ from buycast_models.algorithms.perceptron import fit_perceptron
 from buycast_models.algorithms.seen_classes import fit_seen_classes
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Fitted
-from buycast_models.features.visit_columns import CLASSES, GROUPS
+from buycast_models.features.next_action.columns import CLASSES, GROUPS
 from buycast_models.predictors.ant_walk import SETTINGS, AntWalk
 from buycast_models.predictors.columns import Columns
 
@@ -26,7 +26,7 @@ _MOST_ANTS = 20_000
 class AntColony:
     """`alpha` and `beta` are the powers of a link's pheromone and closeness; `rho` evaporates at each tick.
 
-    >>> from buycast_models.features.visit_columns import STAYING, WIDTH
+    >>> from buycast_models.features.next_action.columns import STAYING, WIDTH
     >>> x = np.zeros((100, WIDTH))
     >>> x[:50, STAYING] = 1
     >>> views_then_moves = Examples(x, np.repeat([0, 1], 50), np.ones(100))

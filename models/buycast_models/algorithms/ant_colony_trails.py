@@ -7,8 +7,8 @@ import numpy as np
 from buycast_models.compiled import kernel
 from buycast_models.events.histories import Histories
 from buycast_models.events.records import CART, FAVORITE, OTHER, PURCHASE, VIEW
-from buycast_models.features.actions import VISIT_GAP, count_until
-from buycast_models.features.colony import MOST_LINKS, Colony, match, perceive
+from buycast_models.features.next_action.actions import VISIT_GAP, count_until
+from buycast_models.features.next_action.colony import MOST_LINKS, Colony, match, perceive
 
 # What an event of each kind deposits, before the match: the paper's order of intensity.
 _DEPOSIT = np.zeros(OTHER + 1)

@@ -10,11 +10,11 @@ from buycast_models.algorithms.svm.classifier import MOST_ROWS, TUNING_ROWS, Tun
 from buycast_models.algorithms.svm.cost_search import choose_columns, class_costs, prepare_search
 from buycast_models.algorithms.svm.kernels import describe, kernel_at
 from buycast_models.algorithms.svm.machines import fit_machines
-from buycast_models.algorithms.svm.sampling import class_balance, sample
 from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.screening import as_rows, screen
 from buycast_models.algorithms.svm.tuning import tune
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import class_balance, sample
 from buycast_models.evaluation.selection import Fitted
 from buycast_models.predictors.kernel import KernelMachine
 from buycast_models.tasks.svm_options import CostSensitiveOptions

@@ -4,8 +4,8 @@ from typing import Any
 
 from buycast_models.algorithms.base import YesNoClassifier
 from buycast_models.algorithms.cascade.layers import Builder
-from buycast_models.algorithms.svm.sampling import draw_folds, sample
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import draw_folds, sample
 from buycast_models.evaluation.selection import Fitted
 from buycast_models.tasks.daee_options import CascadeOptions
 

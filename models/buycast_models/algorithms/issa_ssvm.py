@@ -9,11 +9,11 @@ from buycast_models.algorithms.svm.classifier import MOST_ROWS, TUNING_ROWS, Tun
 from buycast_models.algorithms.svm.fitness import fitness
 from buycast_models.algorithms.svm.kernels import DIMENSIONS, describe
 from buycast_models.algorithms.svm.relief import relevant
-from buycast_models.algorithms.svm.sampling import draw_folds, sample
 from buycast_models.algorithms.svm.screening import as_rows
 from buycast_models.algorithms.svm.smooth_pipeline import SmoothPipeline
 from buycast_models.algorithms.svm.tuning import tune
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import draw_folds, sample
 from buycast_models.evaluation.selection import Fitted
 from buycast_models.predictors.kernel import KernelMachine
 from buycast_models.tasks.svm_options import SmoothOptions

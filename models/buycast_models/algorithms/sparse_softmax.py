@@ -7,7 +7,7 @@ scikit-learn's solvers take hundreds, and folds share one copy of the rows.
 import numpy as np
 
 from buycast_models.compiled import kernel
-from buycast_models.features.sparse import SparseRows
+from buycast_models.features.posts.sparse import SparseRows
 from buycast_models.predictors.sparse_linear import SparseLinear, add_row, places_of
 
 _MOST_PASSES = 30

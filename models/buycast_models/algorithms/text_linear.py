@@ -4,8 +4,8 @@ import numpy as np
 
 from buycast_models.algorithms.sparse_softmax import fit_sparse_softmax
 from buycast_models.compiled import kernel
-from buycast_models.features.ngrams import FIRST_RUN
-from buycast_models.features.sparse import SparseRows
+from buycast_models.features.posts.ngrams import FIRST_RUN
+from buycast_models.features.posts.sparse import SparseRows
 from buycast_models.predictors.linear import Linear
 from buycast_models.predictors.sparse_linear import SparseLinear, places_of
 

@@ -2,8 +2,8 @@ import numpy as np
 
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
-from buycast_models.features.actions import CART, FAVORITE, LEAVE, MOVE, PURCHASE, VIEW
-from buycast_models.features.visit_columns import CLASSES, INTENSITY, STAYING
+from buycast_models.features.next_action.actions import CART, FAVORITE, LEAVE, MOVE, PURCHASE, VIEW
+from buycast_models.features.next_action.columns import CLASSES, INTENSITY, STAYING
 
 SETTINGS = 11
 

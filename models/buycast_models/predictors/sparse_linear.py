@@ -4,7 +4,7 @@ import numpy as np
 
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
-from buycast_models.features.sparse import SparseRows
+from buycast_models.features.posts.sparse import SparseRows
 
 
 def places_of(columns: np.ndarray, width: int) -> np.ndarray:

@@ -3,8 +3,8 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
 from buycast_models.events.records import SECOND
-from buycast_models.features.actions import LEAVE, VISIT_GAP
-from buycast_models.features.visit_columns import IDLE
+from buycast_models.features.next_action.actions import LEAVE, VISIT_GAP
+from buycast_models.features.next_action.columns import IDLE
 from buycast_models.predictors.base import Predictor
 
 # Waits in seconds, evenly spaced in log(1 + wait) from none to a month. The end of a visit is one of them.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from buycast_models.errors import DataError
-from buycast_models.features.fields import field_value
+from buycast_models.features.tables.fields import field_value
 from buycast_models.ids import canonical_id
 from buycast_models.scorers.base import Rows
 from buycast_models.scorers.decisions import Scores

@@ -5,12 +5,12 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.records import SECOND
-from buycast_models.features import visit_columns as at
-from buycast_models.features.actions import VISIT_GAP
-from buycast_models.features.next_items import NextItems
+from buycast_models.features.next_action import columns as at
+from buycast_models.features.next_action.actions import VISIT_GAP
+from buycast_models.features.next_action.items import NextItems
+from buycast_models.features.next_action.vector import VisitFeatures
+from buycast_models.features.next_action.words import describe
 from buycast_models.features.subjects import subjects_among
-from buycast_models.features.visit_words import describe
-from buycast_models.features.visits import VisitFeatures
 from buycast_models.scorers.base import HistoryModel
 from buycast_models.scorers.decisions import Scores
 from buycast_models.scorers.head import Head

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.features.cells import level_key
-from buycast_models.features.encoding import Encoding
-from buycast_models.features.fields import FIRST_LEVEL, Field, Fields, NumberField, field_value
+from buycast_models.features.tables.cells import level_key
+from buycast_models.features.tables.encoding import Encoding
+from buycast_models.features.tables.fields import FIRST_LEVEL, Field, Fields, NumberField, field_value
 from buycast_models.scorers.base import RowModel, Rows
 from buycast_models.scorers.decisions import Scores
 from buycast_models.scorers.head import Head

@@ -8,8 +8,8 @@ import numpy as np
 
 from buycast_models.artifact import stored
 from buycast_models.errors import DataError
-from buycast_models.features.fields import field_value
-from buycast_models.features.post_text import pieces, tidy
+from buycast_models.features.posts.text import pieces, tidy
+from buycast_models.features.tables.fields import field_value
 from buycast_models.predictors.base import Predictor, softmax
 from buycast_models.scorers.base import RowModel, Rows
 from buycast_models.scorers.decisions import Classes, Scores

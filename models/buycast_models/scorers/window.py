@@ -8,8 +8,8 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.features.subjects import qualifying, subjects_among
-from buycast_models.features.window import COUNTERPART, SEEN, WindowFeatures
-from buycast_models.features.window_words import describe
+from buycast_models.features.windows.vector import COUNTERPART, SEEN, WindowFeatures
+from buycast_models.features.windows.words import describe
 from buycast_models.scorers.base import HistoryModel
 from buycast_models.scorers.decisions import Scores
 from buycast_models.scorers.head import Head, reason

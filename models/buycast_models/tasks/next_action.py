@@ -55,6 +55,6 @@ TASK = Task(
     question="What will this visitor do next?",
     headline="log_loss",
     higher_is_better=False,
-    on_events=Route(_prepare, "buycast_models.training.next_action"),
+    on_events=Route(_prepare, "buycast_models.training.next_action.trainer"),
     algorithms={"ant_colony": Algorithm("buycast_models.algorithms.ant_colony:AntColony", AntColonyOptions)},
 )

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from buycast_models.errors import DataError
-from buycast_models.features.backbones import require_torch
+from buycast_models.features.posts.backbones import require_torch
 from buycast_models.tasks.base import Algorithm, Options, Route, TableSummary, Task
 from buycast_models.tasks.spec import Spec
 from buycast_models.tasks.tables import find_column, listed
@@ -62,7 +62,7 @@ TASK = Task(
     name="social_behavior",
     question="What does this post say that its writer wants or feels?",
     headline="macro_f1",
-    on_table=Route(_prepare, "buycast_models.training.posts"),
+    on_table=Route(_prepare, "buycast_models.training.posts.trainer"),
     algorithms={
         "cnn_ensemble": Algorithm("buycast_models.algorithms.cnn_ensemble:CnnEnsemble", CnnEnsembleOptions)
     },

@@ -50,4 +50,4 @@ def _prepare(spec: Spec, table: TableSummary) -> Spec:
     return spec.model_copy(update={"target": target, "ignore": ignore, "horizon_days": None})
 
 
-ON_TABLE: Route[TableSummary] = Route(_prepare, "buycast_models.training.tables")
+ON_TABLE: Route[TableSummary] = Route(_prepare, "buycast_models.training.tables.trainer")

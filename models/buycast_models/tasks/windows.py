@@ -18,7 +18,7 @@ _TOP_SHARE = 0.2
 
 def on_events(horizon_days: float, by_spend: bool = False) -> Route[EventSummary]:
     """The route of a task with this default horizon, whose label is a purchase, or a rank `by_spend`."""
-    return Route(partial(_prepare, horizon_days, by_spend), "buycast_models.training.windows")
+    return Route(partial(_prepare, horizon_days, by_spend), "buycast_models.training.windows.trainer")
 
 
 def shortest_horizon(summary: EventSummary) -> int:

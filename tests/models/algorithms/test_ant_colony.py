@@ -5,8 +5,15 @@ from buycast_models.algorithms.ant_colony_trails import lay_trails
 from buycast_models.events.histories import Histories
 from buycast_models.events.log import ITEM
 from buycast_models.events.records import EVENT, SECOND
-from buycast_models.features import visit_columns as columns
-from buycast_models.features.colony import DEGREE, MOST_LINKS, SCENT, describe_colony, link_weights, perceive
+from buycast_models.features.next_action import columns
+from buycast_models.features.next_action.colony import (
+    DEGREE,
+    MOST_LINKS,
+    SCENT,
+    describe_colony,
+    link_weights,
+    perceive,
+)
 from buycast_models.ids import code_of
 from tests.clickstreams import at, clicks, funnel, histories_of
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from buycast_models.algorithms.bg_nbd import fit_shape
-from buycast_models.features.rhythm import bg_nbd
+from buycast_models.features.windows.rhythm import bg_nbd
 
 SHAPE = np.array([0.6, 20.0, 0.8, 2.5])
 

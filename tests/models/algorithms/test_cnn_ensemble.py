@@ -8,10 +8,10 @@ from safetensors.numpy import load, save_file
 from buycast_models import artifact
 from buycast_models.algorithms.cnn_ensemble import CnnEnsemble
 from buycast_models.errors import DataError
-from buycast_models.features.byte_maps import byte_map
+from buycast_models.features.posts.byte_maps import byte_map
 from buycast_models.pretrained import Pretrained
 from buycast_models.simulation import social_posts
-from buycast_models.training.post_candidates import load_backbone
+from buycast_models.training.posts.candidates import load_backbone
 from tests.posts import backbone_folder, reloaded, table_of, trained_on
 from tests.real_data import require
 

@@ -11,8 +11,8 @@ from buycast_models import EvolutionaryCascade, artifact
 from buycast_models.algorithms import daee
 from buycast_models.algorithms.cascade import layers, learners, members
 from buycast_models.algorithms.cascade.evolution import evolve_subset
-from buycast_models.algorithms.svm.sampling import draw_folds, sample
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import draw_folds, sample
 from buycast_models.predictors.base import sigmoid
 from buycast_models.tasks.daee_options import CascadeOptions
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from buycast_models.algorithms import sparse_softmax, text_linear
-from buycast_models.features.sparse import SparseRows
+from buycast_models.features.posts.sparse import SparseRows
 from buycast_models.predictors.base import softmax
 
 

@@ -1,4 +1,4 @@
-from buycast_models.features.actions import ACTIONS, NO_ACTION, next_actions
+from buycast_models.features.next_action.actions import ACTIONS, NO_ACTION, next_actions
 from tests.clickstreams import at, visitor
 
 

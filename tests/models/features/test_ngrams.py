@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
-from buycast_models.features.ngrams import FIRST_RUN, Ngrams
-from buycast_models.features.post_text import MOST_CHARACTERS, pieces, tidy
+from buycast_models.features.posts.ngrams import FIRST_RUN, Ngrams
+from buycast_models.features.posts.text import MOST_CHARACTERS, pieces, tidy
 
 ANY_TEXT = st.text(st.characters(), max_size=60)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from buycast_models.errors import DataError
-from buycast_models.features.post_text import MOST_CHARACTERS
+from buycast_models.features.posts.text import MOST_CHARACTERS
 from buycast_models.simulation import social_posts
 from tests.posts import reloaded, simulated
 

@@ -48,8 +48,8 @@ def test_without_the_extra_the_install_command_is_given(monkeypatch):
 def test_the_api_imports_no_heavy_library_for_posts():
     code = (
         "import sys, buycast_models.tasks.social_behavior; print('numba' in sys.modules);"
-        "import buycast_models.scorers.text, buycast_models.features.ngrams;"
-        "import buycast_models.features.byte_maps, buycast_models.features.sentence_encoder;"
+        "import buycast_models.scorers.text, buycast_models.features.posts.ngrams;"
+        "import buycast_models.features.posts.byte_maps, buycast_models.features.posts.sentence_encoder;"
         "print({'sklearn', 'torch', 'onnxruntime', 'huggingface_hub', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "set()"]

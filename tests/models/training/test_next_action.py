@@ -16,19 +16,19 @@ from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.linked import Link, link_histories
 from buycast_models.events.log import EventLog
 from buycast_models.events.records import KIND_NAMES, SECOND
-from buycast_models.features import visit_columns as columns
-from buycast_models.features.actions import ACTIONS, LEAVE, VISIT_GAP
-from buycast_models.features.visit_words import describe
+from buycast_models.features.next_action import columns
+from buycast_models.features.next_action.actions import ACTIONS, LEAVE, VISIT_GAP
+from buycast_models.features.next_action.words import describe
 from buycast_models.ids import code_of
 from buycast_models.predictors.base import softmax
 from buycast_models.tasks.next_action import TASK
 from buycast_models.tasks.spec import Spec
-from buycast_models.training import next_action_sample
-from buycast_models.training.next_action import judge, train
-from buycast_models.training.next_action_candidates import auto_candidates
-from buycast_models.training.next_action_examples import Steps, crowd_tables
-from buycast_models.training.next_action_sample import sample_visitors
-from buycast_models.training.next_action_waits import fit_waiting
+from buycast_models.training.next_action import sample as next_action_sample
+from buycast_models.training.next_action.candidates import auto_candidates
+from buycast_models.training.next_action.examples import Steps, crowd_tables
+from buycast_models.training.next_action.sample import sample_visitors
+from buycast_models.training.next_action.trainer import judge, train
+from buycast_models.training.next_action.waits import fit_waiting
 from tests.clickstreams import at, clicks, funnel, histories_of, visitor
 from tests.real_data import real_file
 

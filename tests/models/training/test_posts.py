@@ -10,9 +10,10 @@ from buycast_models import artifact
 from buycast_models.errors import DataError
 from buycast_models.evaluation.classes import macro_f1
 from buycast_models.simulation import social_posts
-from buycast_models.training import post_rows, posts
-from buycast_models.training.post_rows import Posts
-from buycast_models.training.post_selection import choose_bias, choose_stack
+from buycast_models.training.posts import rows as post_rows
+from buycast_models.training.posts import trainer as posts
+from buycast_models.training.posts.rows import Posts
+from buycast_models.training.posts.selection import choose_bias, choose_stack
 from tests.posts import encoder_folder, reloaded, simulated, spec_for, table_of, trained_on
 from tests.real_data import real_file
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from buycast_models.errors import DataError
-from buycast_models.training.table_columns import read_columns
+from buycast_models.training.tables.columns import read_columns
 
 RANDOM = np.random.default_rng(0)
 REPEATING = RANDOM.integers(40, size=200)

@@ -3,7 +3,7 @@ import pytest
 
 from buycast_models.errors import DataError
 from buycast_models.tasks.spec import Spec
-from buycast_models.training.table_labels import choose_positive, labels
+from buycast_models.training.tables.labels import choose_positive, labels
 
 
 def label(cells, **job):

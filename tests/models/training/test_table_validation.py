@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from buycast_models.evaluation.selection import Candidate
-from buycast_models.features.fields import FIRST_LEVEL, Fields, LevelField, NumberField
+from buycast_models.features.tables.fields import FIRST_LEVEL, Fields, LevelField, NumberField
 from buycast_models.tasks.spec import Spec, no_progress
-from buycast_models.training import table_validation as validation
-from buycast_models.training.table_encoding import fit_encoding
-from buycast_models.training.table_rows import PARTS, TableRows
+from buycast_models.training.tables import validation
+from buycast_models.training.tables.encoding import fit_encoding
+from buycast_models.training.tables.rows import PARTS, TableRows
 
 
 def rows_of(y, customer):

@@ -7,8 +7,8 @@ import pytest
 from buycast_models import artifact
 from buycast_models.errors import DataError
 from buycast_models.simulation import audience_tgi
-from buycast_models.training import table_rows
-from buycast_models.training.tables import judge
+from buycast_models.training.tables import rows as table_rows
+from buycast_models.training.tables.trainer import judge
 from tests.real_data import real_file
 from tests.tables import spec_for, train_on, trained_on_visits, visits
 

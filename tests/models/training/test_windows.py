@@ -15,9 +15,9 @@ from buycast_models.events.log import EventLog
 from buycast_models.events.records import DAY
 from buycast_models.ids import code_of
 from buycast_models.tasks.spec import Costs
-from buycast_models.training import window_lessons, window_survey, windows
-from buycast_models.training.window_outcomes import Outcomes, Question, Window, top_bar
-from buycast_models.training.window_plan import Timeline, make_plan
+from buycast_models.training.windows import lessons, survey, trainer
+from buycast_models.training.windows.outcomes import Outcomes, Question, Window, top_bar
+from buycast_models.training.windows.plan import Timeline, make_plan
 from tests.event_logs import (
     ORIGIN,
     event,
@@ -47,7 +47,7 @@ def forecast_and_truth(model, frame, day, horizon_days):
 
 def judged(model, job, day, frame=None):
     log = EventLog.from_frame(shop() if frame is None else frame)
-    return windows.judge(model, prepared(log, **job), log, moment(day))
+    return trainer.judge(model, prepared(log, **job), log, moment(day))
 
 
 def test_the_future_is_ranked_and_calibrated_and_judge_measures_it():
@@ -67,14 +67,14 @@ def test_the_report_is_json_and_judge_finds_the_same_test_rows(job):
     json.dumps(asdict(replace(trained, model=None)), allow_nan=False)
     assert trained.metrics["roc_auc"] > trained.baseline["roc_auc"]
     log = EventLog.from_frame(until(shop(), -60))
-    again = windows.judge(trained.model, prepared(log, **job), log, trained.validation["as_of"])
+    again = trainer.judge(trained.model, prepared(log, **job), log, trained.validation["as_of"])
     assert (again["rows"], again["positives"]) == (trained.metrics["rows"], trained.metrics["positives"])
 
 
 @pytest.mark.parametrize("job", [POWER, PAIRS], ids=lambda job: job["task"])
 def test_row_order_and_partitions_do_not_change_a_sampled_model(job, monkeypatch):
-    monkeypatch.setattr(window_survey, "_EVENTS_SURVEYED", 15_000)
-    monkeypatch.setattr(window_lessons, "_NEGATIVES", 1500)
+    monkeypatch.setattr(survey, "_EVENTS_SURVEYED", 15_000)
+    monkeypatch.setattr(lessons, "_NEGATIVES", 1500)
     frame = shop().filter(pl.col("customer_id").map_elements(code_of, pl.Int64) // 2**61 != 1)  # leaves a gap
     one, many = (
         train(frame, **job),
@@ -85,7 +85,7 @@ def test_row_order_and_partitions_do_not_change_a_sampled_model(job, monkeypatch
 
 
 def test_sampled_negatives_leave_probabilities_at_the_real_rate(monkeypatch):
-    monkeypatch.setattr(window_lessons, "_NEGATIVES", 2000)
+    monkeypatch.setattr(lessons, "_NEGATIVES", 2000)
     metrics = judged(train(until(shop(), -60), **PAIRS).model, PAIRS, -60)
     assert metrics["mean_probability"] == pytest.approx(metrics["base_rate"], rel=0.35)
 
@@ -186,7 +186,7 @@ def test_each_cutoff_sees_customers_as_they_were_known_then():
     log = EventLog.from_frame(shop())
     histories = log.partitions[0]()
     linked, plain = (
-        windows.train(prepared(log, **REPEAT), replace(log, partitions=[lambda part=part: part]))
+        trainer.train(prepared(log, **REPEAT), replace(log, partitions=[lambda part=part: part]))
         for part in (Linked(**vars(histories)), Linked(**vars(histories)).seen_from(0))
     )
     assert linked.metrics["rows"] == plain.metrics["rows"]

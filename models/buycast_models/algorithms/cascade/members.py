@@ -8,9 +8,9 @@ import numpy as np
 from buycast_models.algorithms.cascade.learners import LEARNERS, Learned, Learner
 from buycast_models.algorithms.exporters.base import average
 from buycast_models.algorithms.forest import as_drawn, forest_floor
-from buycast_models.algorithms.svm.sampling import sample
 from buycast_models.evaluation.calibration import fit_stack
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import sample
 from buycast_models.parallel import run_each
 from buycast_models.predictors.base import Predictor
 from buycast_models.predictors.blend import Blend

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from buycast_models.algorithms.svm.sampling import draw_folds
 from buycast_models.evaluation.calibration import fit_stack
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import draw_folds
 from buycast_models.predictors.kernel import KernelMachine
 
 # Once this many rows of each class are held out, further folds would add little.

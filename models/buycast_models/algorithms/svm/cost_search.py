@@ -8,10 +8,10 @@ import numpy as np
 from buycast_models.algorithms.svm import smo
 from buycast_models.algorithms.svm.fitness import BALANCED, fitness
 from buycast_models.algorithms.svm.kernels import DIMENSIONS, finish, kernel_at, pairwise
-from buycast_models.algorithms.svm.sampling import class_balance, draw_folds
 from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.screening import screen
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import class_balance, draw_folds
 from buycast_models.tasks.svm_options import CostSensitiveOptions, TuningOptions
 
 # A t-test is blind to a column that matters only together with others, so a near tie keeps every column.

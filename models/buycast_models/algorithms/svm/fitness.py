@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from buycast_models.algorithms.svm.sampling import class_balance
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import class_balance
 from buycast_models.evaluation.yes_no import label_metrics, log_loss, roc_auc
 from buycast_models.predictors.base import sigmoid
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from buycast_models.algorithms.svm import smo
 from buycast_models.algorithms.svm.kernels import gram
-from buycast_models.algorithms.svm.sampling import sample_rows
 from buycast_models.algorithms.svm.smooth import solve_smooth
+from buycast_models.evaluation.sampling import sample_rows
 from buycast_models.predictors.kernel import Kernel, KernelLayer
 
 _REDUCED_VECTORS = 256

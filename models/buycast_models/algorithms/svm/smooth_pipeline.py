@@ -6,11 +6,11 @@ from buycast_models.algorithms.svm.classifier import TUNING_ROWS
 from buycast_models.algorithms.svm.kernel_pca import kernel_pca
 from buycast_models.algorithms.svm.kernels import finish, kernel_at, pairwise
 from buycast_models.algorithms.svm.relief import relevant, relief
-from buycast_models.algorithms.svm.sampling import class_balance, sample, sample_rows
 from buycast_models.algorithms.svm.scaling import fit_scaling
 from buycast_models.algorithms.svm.smooth import solve_smooth
 from buycast_models.algorithms.svm.smote import smote
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import class_balance, sample, sample_rows
 from buycast_models.predictors.kernel import KernelLayer, KernelMachine
 from buycast_models.tasks.svm_options import SmoothOptions
 

@@ -1,0 +1,1 @@
+"""Features for a visitor's next action."""

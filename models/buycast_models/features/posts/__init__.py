@@ -1,0 +1,1 @@
+"""Features for the class of a post."""

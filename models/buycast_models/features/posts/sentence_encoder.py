@@ -1,0 +1,47 @@
+"""A post's meaning as a vector, from a pretrained transformer on ONNX Runtime."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from buycast_models.artifact import stored
+from buycast_models.features.posts.batches import in_batches
+from buycast_models.tasks.spec import Progress, no_progress
+
+_MOST_TOKENS = 128
+_BATCH = 8
+
+
+@stored("sentence_encoder")
+class SentenceEncoder:
+    """The mean of the token vectors, at unit length (Reimers and Gurevych, Sentence-BERT, 2019)."""
+
+    network: bytes
+    tokenizer: bytes
+
+    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
+        return in_batches(lambda batch: np.array([self._vector(t) for t in batch]), texts, _BATCH, progress)
+
+    def _vector(self, text: str) -> np.ndarray:
+        # One post a run: a quantised network scales by the range of all that it is given, padding included,
+        # so in a batch each post's vector would depend on the others.
+        tokenizer, session, inputs = self._loaded
+        ids = np.array([tokenizer.encode(text).ids], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = session.run(None, {name: given[name] for name in inputs})[0]
+        total = states.reshape(-1, states.shape[-1]).sum(axis=0)
+        return total / np.linalg.norm(total)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any, list[str]]:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        tokenizer = Tokenizer.from_str(self.tokenizer.decode())
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        session = onnxruntime.InferenceSession(self.network, options, providers=["CPUExecutionProvider"])
+        return tokenizer.compile(), session, [wanted.name for wanted in session.get_inputs()]

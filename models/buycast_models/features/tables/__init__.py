@@ -1,0 +1,1 @@
+"""Features for a yes/no question about a table's rows."""

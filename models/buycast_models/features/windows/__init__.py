@@ -1,0 +1,1 @@
+"""Features for a yes/no question about the window after a moment."""

@@ -1,0 +1,1 @@
+"""Training for a visitor's next action."""

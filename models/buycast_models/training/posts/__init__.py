@@ -1,0 +1,1 @@
+"""Training for the class of a post."""

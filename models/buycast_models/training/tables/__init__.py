@@ -1,0 +1,1 @@
+"""Training for a yes/no question about a table's rows."""

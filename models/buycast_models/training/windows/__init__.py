@@ -1,0 +1,1 @@
+"""Training for a yes/no question about the window after a moment."""
