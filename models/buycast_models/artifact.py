@@ -81,7 +81,7 @@ def load(data: bytes, asset: Callable[[str], bytes]) -> Any:
             case list():
                 return [unpack(item) for item in value]
             case {"array": name}:
-                return np.require(arrays[name], requirements="CAW")
+                return np.require(arrays[name], requirements=["C", "A", "W"])
             case {"asset": name}:
                 return asset(name)
             case {"items": items}:

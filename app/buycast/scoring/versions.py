@@ -54,7 +54,7 @@ class VersionCache:
         self._database = database
         self._listed: dict[tuple[str, int | None], Listing] = {}
         self._loads: dict[Listing, Future[LoadedVersion]] = {}
-        self._serving: dict[str, LoadedVersion] = {}
+        self._serving: dict[str, tuple[Listing, LoadedVersion]] = {}
         self._loader = ThreadPoolExecutor(2, "load")
 
     def update(self, listings: list[Listing]) -> None:
@@ -62,11 +62,10 @@ class VersionCache:
         versions_now = [listing._replace(live=False) for listing in listings]
         live = [version for version, listing in zip(versions_now, listings, strict=True) if listing.live]
         self._listed = {(v.model, v.number): v for v in versions_now} | {(v.model, None): v for v in live}
-        for gone in self._loads.keys() - set(versions_now):
+        listed = set(versions_now)
+        for gone in self._loads.keys() - listed:
             del self._loads[gone]
-        self._serving = {
-            name: held for name, held in self._serving.items() if (name, held.number) in self._listed
-        }
+        self._serving = {name: held for name, held in self._serving.items() if held[0] in listed}
         for version in live:
             self._load(version)
 
@@ -77,11 +76,13 @@ class VersionCache:
         listing = self._listed.get((name, number))
         if listing is None:
             raise self._not_listed(name, number)
+        served, previous = self._serving.get(name, (None, None)) if number is None else (None, None)
+        if previous and served == listing:
+            return previous
         load = self._load(listing)
         if load.done() and isinstance(load.exception(), self._database.outages):  # it may be back by now
             del self._loads[listing]
             load = self._load(listing)
-        previous = self._serving.get(name) if number is None else None
         if not load.done():
             waiting = asyncio.wrap_future(load)
             with suppress(Exception):
@@ -91,7 +92,7 @@ class VersionCache:
         if error := load.exception():
             raise error.with_traceback(None)
         if number is None:
-            self._serving[name] = load.result()
+            self._serving[name] = listing, load.result()
         return load.result()
 
     def close(self) -> None:

@@ -13,7 +13,7 @@ def _mix(state: np.uint64, word: int) -> np.uint64:
 
 
 @kernel
-def content_key(event: np.void) -> int:
+def content_key(event: np.void) -> np.int64:
     """Equal for equal events, and rising with the kind: at one moment, views sort before purchases.
 
     Stored events are in this order, so it cannot change.
