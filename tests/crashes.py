@@ -1,5 +1,6 @@
 """Killing a server's processes at random moments while it works, and checking that nothing suffered."""
 
+import math
 import random
 import threading
 import time
@@ -10,6 +11,7 @@ from itertools import count
 
 import httpx
 import polars as pl
+import psutil
 
 from buycast_models.events.records import EVENT
 from buycast_models.simulation import shop_events
@@ -52,13 +54,27 @@ _WRITERS = {
 }
 
 
+def _cpu_seconds(process):
+    """Infinite once it is gone."""
+    try:
+        return sum(process.cpu_times()[:2])
+    except psutil.NoSuchProcess:
+        return math.inf
+
+
 class _Scenario:
     def __init__(self, server, seed):
         self.server, self.random = server, random.Random(seed)
         server.upload("table", TABLE)
-        began = time.monotonic()
-        self.checksum = server.train("promoted", **QUICK_JOB)["checksum"]
-        self.job_seconds = time.monotonic() - began
+        job = server.submit("promoted", **QUICK_JOB)
+        child = faults.training_child(faults.companion(server, listening=False))
+        # A job's moments are measured in its own CPU time, which other work on the machine does not stretch.
+        self.job_seconds = 0.0
+        while (used := _cpu_seconds(child)) < math.inf:
+            self.job_seconds = used
+            time.sleep(0.05)
+        server.wait(job)
+        self.checksum = server.get("/v1/models/promoted/versions/1")["checksum"]
         with faults.database_of(server) as database:
             faults.copy_version(database, "promoted", _VERSIONS)
         # For each kind of call, whether each one so far was acknowledged.
@@ -77,13 +93,15 @@ class _Scenario:
             "worker": worker,
             "training child": child,
         }[victim]
-        time.sleep(self.random.random() * self.job_seconds)
+        moment = self.random.random() * self.job_seconds
+        eventually(lambda: _cpu_seconds(child) >= moment, 300)
         with ThreadPoolExecutor(len(self.acknowledged)) as pool:
             started = threading.Barrier(len(self.acknowledged) + 1, timeout=300)
             loops = [pool.submit(self._keep_calling, call, started, stop) for call in self.acknowledged]
             try:
                 started.wait()
                 time.sleep(self.random.random() * 0.3)
+                self.tally[f"kills of the {victim}"] += not faults.has_ended(process)
                 faults.kill(process)
             finally:
                 stop.set()
@@ -91,7 +109,6 @@ class _Scenario:
             loop.result()
         if victim == "main API process":
             server.restart()
-        self.tally[f"kills of the {victim}"] += 1
         server.reconnect()
         self._check_live_version()
 

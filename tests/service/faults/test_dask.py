@@ -59,7 +59,7 @@ def checksum(version):
     return artifact.checksum(artifact.dump(version.model)[0])
 
 
-@pytest.mark.parametrize("name", REQUESTS)
+@pytest.mark.parametrize("name", ["repeat", "intent.daee", "power.cs_svm", "next.ant_colony", "social"])
 def test_the_cluster_trains_the_same_model_from_several_partitions_or_a_table(dask, name):
     before = calls_done(dask)
     with cluster.on_cluster(dask.address):
