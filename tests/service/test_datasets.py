@@ -13,6 +13,7 @@ from buycast.datasets.json_events import parse_events
 from buycast.datasets.service import get_dataset
 from buycast.settings import Settings
 from buycast_models.events.frames import encode_frame
+from buycast_models.events.records import EVENT
 from tests.real_data import real_file
 from tests.servers import checked, problem, unique
 
@@ -168,14 +169,14 @@ def test_a_spool_on_disk_gives_what_one_in_memory_does(shop, tmp_path, monkeypat
         held = spool.Spool(tmp_path)
         for part in shop.iter_slices(7000):
             held.add(encode_frame(part))
-        parts = list(held.parts())
-        return len(parts), b"".join(part.events.tobytes() for part in parts)
+        return len(list(tmp_path.iterdir())), b"".join(part.events.tobytes() for part in held.parts())
 
     in_memory = spooled()
     monkeypatch.setattr(spool, "ROWS_IN_MEMORY", 10_000)
     on_disk = spooled()
-    assert in_memory[0] == 1 < on_disk[0]
+    assert in_memory[0] == 0 < on_disk[0]
     assert on_disk[1] == in_memory[1]
+    assert len(on_disk[1]) == shop.height * EVENT.itemsize
 
 
 @pytest.fixture

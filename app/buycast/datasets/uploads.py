@@ -12,6 +12,7 @@ from buycast.datasets.event_writes import Arrival, append_events
 from buycast.datasets.schemas import Preview, Receipt
 from buycast.datasets.spool import Spool
 from buycast.datasets.table_store import append_table
+from buycast.reading.ahead import ahead
 from buycast.reading.files import Reading, read_file
 from buycast.reading.limits import Limits
 from buycast.reading.options import ReadOptions
@@ -31,9 +32,9 @@ def import_file(
             stored = append_table(database, name, reading.batches(), reading.columns)
         else:
             spool = Spool(folder)
-            for batch in reading.batches():
+            for batch in ahead(reading.batches()):
                 spool.add(encode_frame(batch))
-            arrival = Arrival(spool.parts(), spool.customer_ids, spool.names)
+            arrival = Arrival(ahead(spool.parts()), spool.customer_ids, spool.names)
             stored = spool.rows and append_events(database, name, [arrival])[0]
     if not reading.rows_read:
         raise DataError("the file has a header but no rows; export it again with its rows")

@@ -10,7 +10,7 @@ import orjson
 
 from buycast.inference.schemas import InferenceRequest, ModelMetadata, ServerMetadata, Tensor, TensorInfo
 from buycast.scoring.schemas import ScoreRequest
-from buycast.scoring.service import score
+from buycast.scoring.service import as_rows, score
 from buycast.scoring.trial import describe_inputs
 from buycast.web.routing import MAX_ROWS, Call
 from buycast_models.errors import DataError
@@ -52,7 +52,7 @@ async def infer(call: Call, name: str, number: int | None, request: InferenceReq
         raise DataError(
             f"the inputs have {sorted(sizes)[:5]} rows; give each the same number, from 1 to {MAX_ROWS:,}"
         )
-    rows = [dict(zip(columns, row, strict=False)) for row in zip(*columns.values(), strict=False)]
+    rows = as_rows(columns)
     as_of = request.parameters.as_of if request.parameters else None
     outputs = _tensors((await score(call, version, ScoreRequest(rows=rows, as_of=as_of)))["scores"])
     if request.outputs:

@@ -10,6 +10,7 @@ from statistics import mode
 
 import polars as pl
 
+from buycast.reading.ahead import ahead
 from buycast.reading.header import HEAD_ROWS, events_header, find_header
 from buycast.reading.limits import Limits
 from buycast.reading.options import ReadOptions
@@ -101,7 +102,7 @@ class _Splitter:
     limits: Limits
 
     def chunks(self, wanted: dict[str, int]) -> Chunks:
-        for block in self._records():
+        for block in ahead(self._records()):
             block = block.filter(~pl.col("text").str.contains(rf'^(?:[\s{self.separator}\x00\x1a]|"")*$'))
             fields = block["fields"]
             block = reject(block, {_TOO_FEW: fields < self.width, _TOO_MANY: fields > self.width})

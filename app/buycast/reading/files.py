@@ -42,17 +42,20 @@ class Reading:
     rejected_causes: Counter[str] = field(default_factory=Counter)
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """The accepted rows, in frames that are never empty. The first is small, for a preview."""
+        """The accepted rows, in frames that are never empty. They grow with the rows read.
+
+        A preview wants a small one, and so does a short file, whose stages then overlap.
+        """
         waiting: list[pl.DataFrame] = []
-        is_first = True
+        yielded = 0
         for chunk in self._chunks:
             if (accepted := self._count(chunk)).height:
                 waiting.append(accepted)
                 rows, size = sum(map(len, waiting)), sum(frame.estimated_size() for frame in waiting)
                 full = rows >= _BATCH_ROWS or size >= _BATCH_BYTES or rows * accepted.width >= _BATCH_CELLS
-                if is_first or full:
+                if full or 4 * rows >= yielded:
                     yield pl.concat(waiting)
-                    waiting, is_first = [], False
+                    waiting, yielded = [], yielded + rows
         if waiting:
             yield pl.concat(waiting)
 

@@ -6,21 +6,22 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, repeat, takewhile
 from threading import Lock
 from typing import IO, Any
 
 import polars as pl
 
+from buycast.reading.ahead import ahead
 from buycast.reading.limits import Limits
 from buycast_models.errors import DataError
 
 Opener = Callable[[], IO[bytes]]
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 # The first block is small because a preview reads no further.
-FIRST_BLOCK, BLOCK = 2**20, 2**23
+FIRST_BLOCK, BLOCK = 2**20, 2**22
 
 
 class _View(io.RawIOBase):
@@ -120,20 +121,9 @@ def line_blocks(open_bytes: Opener, encoding: str, limits: Limits) -> Iterator[t
             return pl.read_lines(block).to_series()[1:]
 
         line = 1
-        for lines in _ahead(read):
+        for lines in ahead(takewhile(len, map(read, chain([FIRST_BLOCK], repeat(BLOCK))))):
             if (lines.str.len_bytes() > limits.line_length).any():
                 longest = lines.str.len_chars().arg_max() or 0
                 limits.check_line(len(lines[longest]), line + longest)
             yield line, lines
             line += len(lines)
-
-
-def _ahead(read: Callable[[int], pl.Series]) -> Iterator[pl.Series]:
-    """After the first block, a thread unpacks the next one while the caller works."""
-    if len(first := read(FIRST_BLOCK)):
-        yield first
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(read, BLOCK)
-        while len(lines := coming.result()):
-            coming = thread.submit(read, BLOCK)
-            yield lines

@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ async def score(call: Call, version: LoadedVersion, request: ScoreRequest) -> di
 
 def as_rows(scores: Scores) -> list[dict[str, Any]]:
     columns = [column.tolist() if isinstance(column, np.ndarray) else column for column in scores.values()]
-    return [dict(zip(scores, row, strict=False)) for row in zip(*columns, strict=False)]
+    return list(map(dict, map(zip, repeat(tuple(scores)), zip(*columns, strict=True))))
 
 
 def _score(
