@@ -61,11 +61,12 @@ def test_the_links_of_the_manual_lead_somewhere(page):
 
 
 def test_every_example_of_the_api_docs_runs(demo):
-    """Call each route as "Try it out" would, in the order of the page."""
+    """Call each route as "Try it out" would, with deletions last."""
     document, ids = demo.get("/openapi.json"), {}
     routes = [
         (path, *operation) for path, methods in document["paths"].items() for operation in methods.items()
     ]
+    routes.sort(key=lambda route: -len(route[0]) if route[1] == "delete" else -1000)  # parts before wholes
     for path, method, operation in routes:
         given = {
             p["name"]: p["schema"]["examples"][0] for p in operation.get("parameters", []) if p["required"]

@@ -167,7 +167,7 @@ def test_the_next_action_comes_with_a_stage_and_items(server, repeat, shop):
     checked(
         server.http.post(f"/v1/datasets/{name}/items", json={"items": [{"item_id": item, "comments": 12}]})
     )
-    server.upload(name, shop)
+    server.upload(name, shop.head(3000))
     server.train(name, task="next_action", dataset=name)
     view = {"customer_id": "v", "timestamp": "2025-07-01T10:00:00Z", "event": "view", "item_id": item}
     (score,) = server.score(name, events=[view], suggestions=3, reasons=1)

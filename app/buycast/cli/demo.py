@@ -9,7 +9,7 @@ from buycast.client import BuycastError, Client
 from buycast_models import simulation
 
 _DATASETS = {
-    "shop": lambda: simulation.shop_events(1500),
+    "shop": lambda: simulation.shop_events(1000),
     "audiences": lambda: simulation.audience_tgi(400),
     "posts": lambda: simulation.social_posts(800),
 }

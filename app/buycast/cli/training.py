@@ -78,7 +78,12 @@ def train(
             client.call("POST", f"/v1/jobs/{job['id']}/cancel")
             raise
         reports.print_version(version)
-        reports.print_next_steps(version, version["example"], url)
+        row = version["example"]
+        if version["watermark"]["newest_event"]:  # a real customer shows more than a made-up id
+            path = f"/v1/models/{version['model']}/scores"
+            (likeliest,) = client.call("GET", path, format="json", top=1, version=version["version"])
+            row = {name: likeliest[name] for name in row}
+        reports.print_next_steps(version, row, url)
 
 
 def promote(model: str, version: int, url: Url = None) -> None:

@@ -56,9 +56,7 @@ def answer(settings: Settings, listener: socket.socket, companions: Sequence[Com
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
-    # Collections then walk neither everything that was imported nor the rows of each large request.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.freeze()  # so that collections do not walk everything that was imported
     server = _Server(config)
     server.companions = companions
     server.run([listener])
