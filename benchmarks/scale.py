@@ -11,7 +11,7 @@ from benchmarks.harness import PeakMemory, print_header, print_row, scratch, sec
 from benchmarks.live import post
 from buycast_models.simulation import shop_events
 
-EVENTS_A_CUSTOMER, ACTIVITY, SLICE = 500, 6.7, 1000
+EVENTS_A_CUSTOMER, ACTIVITY, SLICE = 500, 7.15, 1000
 
 
 def write_shop(file: Path, customers: int) -> None:

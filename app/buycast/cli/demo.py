@@ -22,8 +22,8 @@ MODELS: dict[str, dict[str, Any]] = {
         "target": "purchasing_power",
         "algorithm": "cs_svm",
     },
-    "next": {"task": "next_action", "dataset": "shop"},
     "social": {"task": "social_behavior", "dataset": "posts", "target": "behavior", "text_column": "text"},
+    "next": {"task": "next_action", "dataset": "shop"},
 }
 
 
