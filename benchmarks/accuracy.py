@@ -62,7 +62,7 @@ def backtest(load: Callable[[], pl.DataFrame], days: list[str], client: Client, 
         )
         model = fitted(client, log.filter(now >= WHEN), request)
         scores = client.score(model, truth[keys].to_dicts(), as_of=now)
-        yield roc_auc_score(truth["outcome"] > bar, scores["probability"])
+        yield roc_auc_score(truth["outcome"].to_numpy() > bar, scores["probability"])
 
 
 def next_steps(client: Client) -> Iterator[float]:
