@@ -1,7 +1,6 @@
 """`daee` and its ablations beside DF21, on three stratified folds of Online Shoppers."""
 
 import argparse
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 from sklearn.model_selection import StratifiedKFold
 
+from benchmarks.harness import data_file
 from buycast_models.evaluation.yes_no import yes_no_metrics
 from buycast_models.scorers.table import TableModel
 from buycast_models.tasks.spec import Spec
@@ -85,7 +85,7 @@ def main() -> None:
     if arguments.ablations:
         methods |= {name: partial(job, "daee", options) for name, options in ABLATIONS.items()}
 
-    table = pl.read_csv(Path(os.environ["BUYCAST_TEST_DATA"]) / "online_shoppers.csv.gz", infer_schema=False)
+    table = pl.read_csv(data_file("online_shoppers.csv.gz"), infer_schema=False)
     y, results = labels(table), {name: list[list[float]]() for name in methods}
     for known, asked in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(y, y):
         for name, method in methods.items():

@@ -1,11 +1,10 @@
 """The ant colony's three recognisers on Taobao, beside the majority class, a Markov chain and `auto`."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from benchmarks.harness import data_file
 from buycast_models.events.log import EventLog
 from buycast_models.tasks.next_action import TASK
 from buycast_models.tasks.spec import Spec
@@ -16,7 +15,7 @@ NINE_DAYS_START = 1_511_539_200  # a few stray rows are dated earlier
 
 
 def taobao() -> EventLog:
-    raw = pl.read_csv(Path(os.environ["BUYCAST_TEST_DATA"]) / "taobao.csv.gz")
+    raw = pl.read_csv(data_file("taobao.csv.gz"))
     events = raw.filter(pl.col("timestamp") >= NINE_DAYS_START).select(
         "item_id",
         customer_id="user_id",

@@ -3,12 +3,11 @@
 Needs the `cnn` extra. BUYCAST_CNN_BACKBONES names the backbones.
 """
 
-import os
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from benchmarks.harness import data_file
 from buycast_models.pretrained import Pretrained
 from buycast_models.tasks.spec import Spec, Trained
 from buycast_models.training.posts.trainer import train
@@ -21,7 +20,7 @@ DATA_SETS = {
 
 def posts(name: str) -> pl.DataFrame:
     file, text, label = DATA_SETS[name]
-    table = pl.read_csv(Path(os.environ["BUYCAST_TEST_DATA"]) / file, infer_schema=False)
+    table = pl.read_csv(data_file(file), infer_schema=False)
     return table.select(text=text, label=label).drop_nulls()
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from buycast.database.engine import Database
 from buycast.database.raw import raw
 from buycast.datasets.service import list_datasets, writing
-from buycast.datasets.tables import event_chunks
+from buycast.datasets.tables import CHUNK_COLUMNS, event_chunks
 from buycast.errors import NotFound
 
 _MOST_CHUNKS = 32
@@ -33,10 +33,9 @@ class Compactor:
 def _join(database: Database, name: str, customers: list[int]) -> None:
     """The database joins the bytes; readers put them in order."""
     theirs = "FROM event_chunks WHERE dataset_id = ? AND customer IN ?"
-    columns = ("dataset_id", "customer", "customer_id", "first_time", "last_time", "events")
     joined = "dataset_id, customer, min(customer_id), min(first_time), max(last_time), JOINED(events)"
     with writing(database, name) as (connection, dataset):
         driver = raw(connection)
         rows = driver.rows(f"SELECT {joined} {theirs} GROUP BY dataset_id, customer", dataset.id, customers)
         driver.rows(f"DELETE {theirs} RETURNING id", dataset.id, customers)
-        driver.insert(event_chunks, columns, rows)
+        driver.insert(event_chunks, CHUNK_COLUMNS, rows)

@@ -19,7 +19,6 @@ _OVERLAPPING = """
     SELECT customer, JOINED(events) FROM event_chunks
     WHERE dataset_id = ? AND customer IN ? AND last_time >= ? AND first_time <= ?
     GROUP BY customer ORDER BY customer"""
-_CHUNK_COLUMNS = ("dataset_id", "customer", "customer_id", "first_time", "last_time", "events")
 
 
 @dataclass
@@ -85,7 +84,7 @@ def _insert_chunks(
     first, last = times[histories.offsets[:-1]].tolist(), times[histories.offsets[1:] - 1].tolist()
     ids = (customer_ids[code] for code in customers)
     rows = zip(repeat(dataset_id), customers, ids, first, last, histories.to_bytes())
-    driver.insert(tables.event_chunks, _CHUNK_COLUMNS, rows)
+    driver.insert(tables.event_chunks, tables.CHUNK_COLUMNS, rows)
 
 
 def _store_names(driver: Raw, dataset_id: int, names: Mapping[int, str]) -> None:

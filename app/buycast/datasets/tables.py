@@ -42,6 +42,8 @@ event_chunks = sa.Table(
     sa.Index("event_chunks_by_customer", "dataset_id", "customer", "last_time"),
 )
 
+CHUNK_COLUMNS = ("dataset_id", "customer", "customer_id", "first_time", "last_time", "events")
+
 event_ids = sa.Table(
     "event_ids",
     metadata,

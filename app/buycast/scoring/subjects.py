@@ -10,7 +10,7 @@ from buycast.database.engine import Database
 from buycast.datasets.event_reads import recorded_events
 from buycast.datasets.event_writes import without_stored
 from buycast.datasets.json_events import ParsedEvents, id_field
-from buycast.datasets.links import links_around
+from buycast.datasets.links import EVERY_LINK, links_around
 from buycast.errors import Conflict
 from buycast.times import parse_time
 from buycast_models.errors import DataError
@@ -18,7 +18,6 @@ from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.linked import Link
 from buycast_models.ids import code_of
 
-_EVER = 2**63 - 1
 _STATE = "SELECT id, last_time, has_links FROM datasets WHERE name = ? AND kind = 'events'"
 
 
@@ -57,7 +56,7 @@ def gather(
         )
     dataset_id, newest, has_links = state[0] if state else (0, 0, False)
     # Without an `as_of`, a link counts even if it was made after the newest event.
-    linked_by = _EVER if as_of is None else as_of
+    linked_by = EVERY_LINK if as_of is None else as_of
     if as_of is None:
         as_of = int(sent.histories.events["time"].max(initial=newest)) if sent else newest
     moments = [as_of if moment is None else moment for moment in asked.moments]
