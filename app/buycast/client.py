@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 Records: TypeAlias = "pd.DataFrame | Sequence[Mapping[str, Any]]"
-_ROWS_A_REQUEST = 2000
+# Well inside the API's limits on a request.
+_ROWS_A_REQUEST, _BYTES_A_REQUEST = 2000, 4 * 2**20
 
 
 class Receipt(TypedDict):
@@ -54,7 +55,7 @@ class Client:
     """`url` and `key` default to BUYCAST_URL and BUYCAST_API_KEY. Keywords are the API's own fields."""
 
     def __init__(self, url: str | None = None, key: str | None = None, timeout: float = 3600) -> None:
-        key = key or os.environ.get("BUYCAST_API_KEY")
+        key = (key or os.environ.get("BUYCAST_API_KEY", "")).strip()
         base = httpx.URL(url or os.environ.get("BUYCAST_URL") or "http://127.0.0.1:8000")
         self._http = httpx.Client(
             base_url=base,
@@ -74,13 +75,9 @@ class Client:
 
     def call(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         """Any route, as JSON."""
-        content = (
-            None if body is None else orjson.dumps(body, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
-        )
-        headers = {"Content-Type": "application/json"}
-        reply = _checked(
-            self._http.request(method, path, content=content, headers=headers, params=_given(query))
-        )
+        url = httpx.URL(path).copy_merge_params(_given(query))  # `params` would replace the path's own
+        content, headers = None if body is None else _encoded(body), {"Content-Type": "application/json"}
+        reply = _checked(self._http.request(method, url, content=content, headers=headers))
         return orjson.loads(reply.content) if reply.content else None
 
     def upload(self, dataset: str, data: pd.DataFrame | str | Path | bytes, **options: Any) -> Receipt:
@@ -124,9 +121,9 @@ class Client:
         path = f"{_path('models', model)}/score"
         if rows is None:
             return self.call("POST", path, request)["scores"]
-        records, scores = _records(rows), []
-        for start in range(0, len(records), _ROWS_A_REQUEST):
-            reply = self.call("POST", path, request | {"rows": records[start : start + _ROWS_A_REQUEST]})
+        scores = []
+        for batch in _batches(_records(rows)):
+            reply = self.call("POST", path, request | {"rows": batch})
             request["version"] = reply["version"]
             scores += reply["scores"]
         return scores
@@ -178,9 +175,27 @@ def _records(rows: Records) -> Sequence[Mapping[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in rows.to_numpy(object, na_value=None).tolist()]
 
 
-def _plain(value: Any) -> str:
-    """For values that JSON lacks, such as pandas' timestamps and decimals."""
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+def _batches(records: Sequence[Mapping[str, Any]]) -> Iterator[list[orjson.Fragment]]:
+    """At least one, because a request without rows may still have events to store."""
+    batch: list[orjson.Fragment] = []
+    size = 0
+    for row in map(_encoded, records):
+        if len(batch) == _ROWS_A_REQUEST or size > _BYTES_A_REQUEST:
+            yield batch
+            batch, size = [], 0
+        batch.append(orjson.Fragment(row))
+        size += len(row)
+    yield batch
+
+
+def _encoded(value: Any) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> str | None:
+    """For values that JSON lacks, such as decimals, and pandas' timestamps and gaps."""
+    text = value.isoformat() if hasattr(value, "isoformat") else str(value)
+    return None if text in ("NaT", "<NA>") else text
 
 
 @contextmanager
