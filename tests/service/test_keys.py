@@ -1,5 +1,9 @@
 import re
+from contextlib import closing
 
+from buycast.database.migrate import open_database
+from buycast.keys.service import scopes_by_digest
+from buycast.settings import Settings
 from tests.servers import KEY, Server, checked, problem
 
 
@@ -30,3 +34,9 @@ def test_the_first_key_is_shown_once_and_neither_keys_nor_customers_are_kept_in_
         stored = b"".join(path.read_bytes() for path in server.data_dir.glob("buycast.db*"))
         assert key.encode() not in stored
         assert b"private-person" not in stored
+
+
+def test_a_blank_admin_key_grants_nothing(tmp_path):
+    settings = Settings(data_dir=tmp_path, database_url=None, api_key=" \n")
+    with closing(open_database(settings)) as database:
+        assert scopes_by_digest(database, settings) == {}
