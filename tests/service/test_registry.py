@@ -5,11 +5,10 @@ import polars as pl
 import pytest
 import sqlalchemy as sa
 
-from buycast.database.engine import Database
 from buycast.registry.gate import Contender, decide
 from buycast.registry.tables import blobs
-from buycast.settings import Settings
 from buycast_models.tasks import task_named
+from tests.faults import database_of
 from tests.servers import Server, checked, eventually, problem, unique
 
 ROW = [{"x": 1.0, "z": 0.0}]
@@ -72,10 +71,11 @@ def test_a_clearly_worse_version_stays_out_until_promoted(server):
     assert model in problem(server.http.post(f"/v1/models/{model}/score", json={"rows": ROW}), 404)
 
 
-def contender(auc, baseline=0.6, window=100, newest=200, **request):
+def contender(auc, baseline=0.6, window=100, newest=200, predicts=None, **request):
     metrics = {"roc_auc": auc, "roc_auc_interval": [auc - 0.02, auc + 0.02]}
     report = {"metrics": metrics, "baseline": {"roc_auc": baseline}, "validation": {"as_of": window}}
-    return Contender(request, report, {"dataset_id": 1, "newest_event": newest})
+    report["details"] = {"positive": predicts}
+    return Contender({"positive": None} | request, report, {"dataset_id": 1, "newest_event": newest})
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,20 @@ def test_the_gate_uses_the_same_rows_only_where_the_live_version_never_saw_them(
         return {"roc_auc": live_on_new_window}
 
     assert decide(task_named("repeat_purchase"), new, contender(0.80), judge_live).promoted is promoted
+
+
+@pytest.mark.parametrize(
+    ("new", "promoted", "reason"),
+    [
+        (contender(0.60, predicts="true", positive=True), False, "clearly worse"),
+        (contender(0.60, predicts="1", positive="1"), False, "clearly worse"),
+        (contender(0.80, predicts="false"), False, "it predicts 'false', the rarer value"),
+        (contender(0.60, predicts="false", positive=False), True, "it answers another question"),
+    ],
+)
+def test_the_gate_goes_by_the_value_that_is_predicted(new, promoted, reason):
+    decided = decide(task_named("repeat_purchase"), new, contender(0.80, predicts="true"), None)
+    assert (decided.promoted, decided.reason[: len(reason)]) == (promoted, reason)
 
 
 def test_live_quality_and_scheduled_retraining_follow_new_events(server, shop):
@@ -129,11 +143,9 @@ def test_scores_outlive_a_restart_and_a_damaged_version_never_serves(new_databas
         checked(server.http.put("/v1/models/m/live", json={"version": 1}))
         before = server.score("m", ROW, reasons=2)
 
-        database = Database(Settings(data_dir=server.data_dir, database_url=server.database_url).url)
-        with database.transaction() as connection:
+        with database_of(server) as database, database.transaction() as connection:
             damaged = blobs.c.checksum == server.get("/v1/models/m/versions/2")["checksum"]
             connection.execute(sa.update(blobs).where(damaged).values(data=b"rot"))
-        database.close()
         server.restart()
         assert "damaged" in problem(server.http.put("/v1/models/m/live", json={"version": 2}), 409)
         assert server.score("m", ROW, reasons=2) == before

@@ -1,5 +1,7 @@
 """Measuring versions on data that arrived after they went live. It runs in a job's child process."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -16,10 +18,13 @@ from buycast.quality.tables import assessments
 from buycast.registry.artifacts import load_model
 from buycast.registry.tables import versions
 from buycast.times import now
+from buycast_models.errors import ArtifactError
 from buycast_models.scorers.base import HistoryModel, RowModel
 from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Progress
 
+# A version's metrics on some data, after a moment.
+Judge = Callable[[Any, int | None], dict[str, Any] | None]
 _DRIFT_ROWS = 20_000
 # Fewer rows than this differ from any population by chance.
 _LEAST_DRIFT_ROWS = 100
@@ -45,32 +50,44 @@ def assess(database: Database, job: Job, attempt: Attempt, progress: Progress) -
 
 
 def _measure(database: Database, version: Row, dataset: StoredDataset) -> dict[str, Any]:
-    model, spec = load_model(database, version.checksum), TrainRequest.model_validate(version.request)
+    """The columns of the assessment that change."""
+    try:
+        model = load_model(database, version.checksum)
+    except ArtifactError:
+        if version.live:
+            raise
+        return {}  # a version that was replaced for its damage must not hold up the others
     if isinstance(model, RowModel) != (dataset.kind == "table"):
         return {}
-    judge = import_module(task_named(spec.task).route(dataset.kind).trainer).judge
+    spec = TrainRequest.model_validate(version.request)
+    judge = partial(import_module(task_named(spec.task).route(dataset.kind).trainer).judge, model, spec)
     if isinstance(model, RowModel):
-        # A table that was uploaded anew may repeat the rows that the version learned from.
-        same_table = version.live_from["dataset_id"] == dataset.id
-        rows = read_table(
-            database, dataset, version.live_from["revision"] if same_table else dataset.revision
-        )
-        enough = rows.height >= _LEAST_DRIFT_ROWS
-        drift = model.drift(rows.tail(_DRIFT_ROWS).to_dicts()) if enough else None
-        return {"realised": judge(model, spec, rows, None) if rows.height else None, "drift": drift}
-    as_of = max(version.live_from["newest_event"], version.watermark["newest_event"])
+        return _on_rows(database, version, dataset, model, judge)
+    return _on_events(database, version, dataset, model, judge)
+
+
+def _on_rows(
+    database: Database, version: Row, dataset: StoredDataset, model: RowModel, judge: Judge
+) -> dict[str, Any]:
+    if version.live_from["dataset_id"] != dataset.id:
+        # A table that was uploaded anew may repeat the rows that the version learned from: count from here.
+        with database.transaction() as connection:
+            connection.execute(versions.update().filter_by(id=version.id).values(live_from=dataset.watermark))
+        return {}
+    rows = read_table(database, dataset, version.live_from["revision"])
+    drift = model.drift(rows.tail(_DRIFT_ROWS).to_dicts()) if rows.height >= _LEAST_DRIFT_ROWS else None
+    return {"realised": judge(rows, None) if rows.height else None, "drift": drift}
+
+
+def _on_events(
+    database: Database, version: Row, dataset: StoredDataset, model: HistoryModel, judge: Judge
+) -> dict[str, Any]:
+    log = event_log(database, dataset)
+    as_of = max(version.live_from["newest_event"] or 0, version.watermark["newest_event"])
     if version.live and horizon_of(version):  # the latest window that is complete
         as_of = max(as_of, dataset.last_time - horizon_of(version))
-    realised = judge(model, spec, event_log(database, dataset), as_of)
-    return {"as_of": as_of, "realised": realised, "drift": _drift_of_customers(database, dataset, model)}
-
-
-def _drift_of_customers(
-    database: Database, dataset: StoredDataset, model: HistoryModel
-) -> dict[str, Any] | None:
-    """On the first partition, which is a fair sample."""
-    histories = event_log(database, dataset).partitions[0]().seen_from(dataset.last_time)
-    subjects = model.everyone(histories, dataset.last_time)
-    if len(subjects) < _LEAST_DRIFT_ROWS:
-        return None
-    return model.drift(subjects.take(slice(_DRIFT_ROWS)))
+    realised = judge(log, as_of)
+    # The first partition is a fair sample of the customers.
+    subjects = model.everyone(log.partitions[0]().seen_from(dataset.last_time), dataset.last_time)
+    drift = model.drift(subjects.take(slice(_DRIFT_ROWS))) if len(subjects) >= _LEAST_DRIFT_ROWS else None
+    return {"as_of": as_of, "realised": realised, "drift": drift}

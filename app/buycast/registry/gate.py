@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from buycast.registry.schemas import Promotion
+from buycast_models.features.tables.cells import TRUTH
 from buycast_models.tasks.base import Task
 
 Metrics = dict[str, Any]
-_QUESTION = ("task", "per", "horizon_days", "top_share", "target", "positive")
+_QUESTION = ("task", "per", "horizon_days", "top_share", "target")
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,12 @@ class Contender:
     request: dict[str, Any]
     report: dict[str, Any]
     watermark: dict[str, Any]
+
+
+def positive_value(report: dict[str, Any]) -> str | None:
+    """The value of a table's target that a version predicts, whether or not its request named one."""
+    positive = report["details"].get("positive")
+    return positive if isinstance(positive, str) else None  # a number is the cut of `top_share`
 
 
 def decide(
@@ -26,7 +33,17 @@ def decide(
     That is fair only if the live version never saw the window. Otherwise each is taken at its own test
     figure, and across different windows, which are not equally hard, at its lead over the baseline.
     """
-    if any(new.request.get(name) != live.request.get(name) for name in _QUESTION):
+    same_question = all(new.request.get(name) == live.request.get(name) for name in _QUESTION)
+    ours, theirs = (positive_value(version.report) or "" for version in (new, live))
+    same_positive = TRUTH.get(ours, ours) == TRUTH.get(theirs, theirs)
+    if same_question and not same_positive and new.request["positive"] is None:
+        # Going live would turn every probability round, and nobody asked for that.
+        return Promotion(
+            promoted=False,
+            reason=f"it predicts {ours!r:.40}, the rarer value, and the live version {theirs!r:.40}; "
+            "set positive to the one that you mean",
+        )
+    if not (same_question and same_positive):
         return Promotion(promoted=True, reason="it answers another question than the live version did")
     name, window = task.headline, new.report["validation"].get("as_of")
     value, interval = new.report["metrics"].get(name), new.report["metrics"].get(f"{name}_interval")

@@ -1,12 +1,13 @@
 import sqlalchemy as sa
 
-from buycast.database.engine import Database, upsert
+from buycast.database.engine import Database, Row, upsert
 from buycast.datasets.service import get_dataset
 from buycast.errors import Problem
 from buycast.jobs.schemas import TrainRequest
 from buycast.jobs.service import UNFINISHED, submit_training
 from buycast.jobs.tables import jobs
-from buycast.registry.service import VERSIONS, live_row, model_row
+from buycast.registry.gate import positive_value
+from buycast.registry.service import VERSIONS, model_row
 from buycast.registry.tables import versions
 from buycast.schedules.schemas import Schedule
 from buycast.schedules.tables import schedules
@@ -50,18 +51,26 @@ def submit_due_trainings(database: Database, settings: Settings) -> None:
 
 
 def _retrain(database: Database, settings: Settings, model: str) -> str:
-    newest = database.first(VERSIONS.where(versions.c.model == model).limit(1))
-    if newest is None:
+    trained = database.all(VERSIONS.where(versions.c.model == model))
+    if not trained:
         return "skipped: the model has no version"
     if database.first(sa.select(jobs.c.id).where(jobs.c.model == model, jobs.c.kind == "train", UNFINISHED)):
         return "skipped: a training job is under way"
-    request = TrainRequest.model_validate((live_row(database, model) or newest).request | {"promote": "auto"})
+    request = _repeated(next((version for version in trained if version.live), trained[0]))
+    # A later version with other settings says nothing of the data that this request has seen.
+    latest = next(version for version in trained if _repeated(version) == request)
     try:
-        if not get_dataset(database, request.dataset).is_newer_than(newest.watermark):
+        if not get_dataset(database, request.dataset).is_newer_than(latest.watermark):
             return "skipped: no data is new"
         return f"submitted job {submit_training(database, settings, model, request).id}"
     except (DataError, Problem) as error:
         return f"skipped: {error}"
+
+
+def _repeated(version: Row) -> TrainRequest:
+    """It names the positive value, since new rows may make the other one the rarer."""
+    kept = {"promote": "auto", "positive": positive_value(version.report)}
+    return TrainRequest.model_validate(version.request | kept)
 
 
 def _after(hours: float) -> int:
