@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -16,7 +16,7 @@ from buycast.times import format_time, parse_time
 from buycast_models.errors import DataError
 from buycast_models.events.log import EventLog
 from buycast_models.features.tgi import Preferences, audience_tgi
-from buycast_models.ids import canonical_id
+from buycast_models.ids import canonical_id, code_of
 
 MAX_TABLE_CELLS, MAX_REPLY_BYTES = 10_000_000, 32 * 2**20
 _HISTORIES_AT_ONCE = 500
@@ -72,24 +72,33 @@ def _of_counts(database: Database, dataset: StoredDataset, query: TgiQuery) -> T
         customer_column(table.columns) or find_named(_AUDIENCE_NAMES, table.columns) or next(iter(text), None)
     )
     ids = [canonical_id(cell) for cell in table[key]] if key else [str(n + 1) for n in range(table.height)]
-    numbers = (column.cast(pl.Float64, strict=False) for column in table if column.name != key)
-    columns = [column for column in numbers if column.null_count() < table.height / 2]
-    for column in columns:
-        if column.null_count():
-            row, name = int(column.is_null().arg_true()[0]), column.name
-            raise DataError(
-                f"row {row + 1} has {table[name][row]!r:.60} for {name}; give every count as a number"
-            )
+    columns = list(_count_columns(column for column in table if column.name != key))
     counts, categories = np.array([column.to_numpy() for column in columns]).T, [c.name for c in columns]
     if not counts.any():
         raise DataError(
             "TGI from a table needs a column of counts for each category, and this table has none"
         )
-    wanted = set(query.customer_id)
-    rows = [n for n, text in enumerate(ids) if not wanted or text in wanted][query.offset :][: query.limit]
+    wanted = set(map(code_of, query.customer_id))
+    rows = [n for n, text in enumerate(ids) if not wanted or code_of(text) in wanted]
+    rows = rows[query.offset :][: query.limit]
     _check_reply(len(rows), categories)
     tgi = audience_tgi(counts)[rows]
     return _reply(categories, counts.sum(axis=0) / counts.sum(), [ids[n] for n in rows], tgi)
+
+
+def _count_columns(columns: Iterable[pl.Series]) -> Iterator[pl.Series]:
+    """Those whose values are mostly numbers. Leaving one out for its gaps would change every index."""
+    for cells in columns:
+        counts = cells.cast(pl.Float64, strict=False)
+        if 2 * counts.count() <= cells.count():
+            continue
+        if counts.null_count():
+            row = int(counts.is_null().arg_true()[0])
+            found = "nothing" if cells[row] is None else f"{cells[row]!r:.60}"
+            raise DataError(
+                f"row {row + 1} has {found} for {cells.name}; give every count as a number, and 0 for none"
+            )
+        yield counts
 
 
 def _check_reply(rows: int, categories: list[str]) -> None:
