@@ -3,6 +3,7 @@ import subprocess
 
 import polars as pl
 
+from buycast.cli.reports import print_next_steps
 from tests.servers import BUYCAST, environment, free_port
 
 
@@ -42,9 +43,22 @@ def test_commands_reach_a_running_server(server, repeat, tmp_path):
     assert "--port" in buycast(tmp_path, "serve", "--port", server.url.rpartition(":")[2], status=1)
 
 
+def test_training_sends_the_costs(server, repeat, tmp_path):
+    request = ("--dataset", "shop", "--task", "repeat_purchase", "--costs", '{"false_positive": 1}')
+    assert "costs.false_negative" in buycast(tmp_path, "train", *request, "--url", server.url, status=1)
+
+
+def test_the_next_steps_name_a_version_that_is_not_live(capsys):
+    print_next_steps({"model": "m", "version": 2, "live": False}, {"customer_id": "1"}, None)
+    printed = capsys.readouterr().out
+    assert "top.csv --version 2" in printed
+    assert '"version": 2' in printed
+
+
 def test_mistakes_get_one_line(tmp_path):
     assert "no data folder" in buycast(tmp_path, "score", "repeat", "1", status=1)
     assert "no answer" in buycast(
         tmp_path, "keys", "list", "--url", f"http://127.0.0.1:{free_port()}", status=1
     )
+    assert "unusable" in buycast(tmp_path, "keys", "list", "--url", "http://127.0.0.1:port", status=1)
     assert "BUYCAST_API_PROCESSES" in buycast(tmp_path, "serve", api_processes="many", status=1)

@@ -35,9 +35,11 @@ def load_demo(url: str, key: str) -> None:
             for name, simulate in _DATASETS.items():
                 if name not in held:
                     client.upload(name, simulate().write_csv().encode())
+            jobs = client.call("GET", "/v1/jobs")["jobs"]
+            left = {job["model"]: job for job in jobs if not job["finished_at"]}  # by a run that was stopped
             trained = {model["name"] for model in client.call("GET", "/v1/models")["models"]}
-            jobs = [client.submit(name, **request) for name, request in MODELS.items() if name not in trained]
-            for job in jobs:
+            missing = [name for name in MODELS if name not in trained]
+            for job in [left.get(name) or client.submit(name, **MODELS[name]) for name in missing]:
                 print(f"{job['model']}: {headline(follow(client, job))}", flush=True)
         print(f"The simulated shop is ready at {url}", flush=True)
     except (BuycastError, httpx.TransportError) as error:

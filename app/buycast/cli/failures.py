@@ -15,6 +15,8 @@ def explain(error: Exception) -> str:
         )
     if isinstance(error, httpx.TransportError):
         return f"no answer from the server ({error}); check --url, and that `buycast serve` is running"
+    if isinstance(error, httpx.InvalidURL):
+        return f"the server's address is unusable ({error}); give --url as http://127.0.0.1:8000"
     if isinstance(error, BuycastError | Problem | OSError):
         return str(error)
     raise error

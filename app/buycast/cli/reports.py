@@ -68,10 +68,14 @@ def print_version(version: dict[str, Any]) -> None:
 
 
 def print_next_steps(version: dict[str, Any], row: dict[str, Any], url: str | None) -> None:
-    model, body = version["model"], shlex.quote(json.dumps({"rows": [row], "reasons": 3}, ensure_ascii=False))
-    where = f" --url {url}" if url else ""
+    model, request = version["model"], {"rows": [row], "reasons": 3}
+    flags = f" --url {url}" if url else ""
+    if not version["live"]:
+        request["version"] = version["version"]
+        flags += f" --version {version['version']}"
+    body = shlex.quote(json.dumps(request, ensure_ascii=False))
     print("\nThe top tenth, with reasons:")
-    print(f"  buycast export {model} --top-share 0.1 --reasons 3 --output top.csv{where}")
+    print(f"  buycast export {model} --top-share 0.1 --reasons 3 --output top.csv{flags}")
     print("Over HTTP:" if url else "Over HTTP, after `buycast serve`:")
     endpoint = f"{(url or 'http://127.0.0.1:8000').rstrip('/')}/v1/models/{model}/score"
     print(f'  curl -H "Authorization: Bearer $BUYCAST_API_KEY" {endpoint} --json {body}')

@@ -44,10 +44,11 @@ def export(
     url: Url = None,
 ) -> None:
     """Write everyone's scores, highest first."""
+    suffix = output.suffix[1:].lower() if output else ""
     with connect(url) as client:
         parts = client.download(
             model,
-            format=output.suffix[1:] if output and output.suffix in (".parquet", ".json") else "csv",
+            format=suffix if suffix in ("parquet", "json") else "csv",
             top=top,
             top_share=top_share,
             min_probability=min_probability,

@@ -40,6 +40,9 @@ def train(
     top_share: Annotated[float | None, Option(help="The share that counts as positive.")] = None,
     ignore: Annotated[list[str] | None, Option(help="A column to leave out; repeat it for more.")] = None,
     text_column: Annotated[str | None, Option(help="The column that holds the post.")] = None,
+    costs: Annotated[
+        str | None, Option(help='Of each mistake: \'{"false_positive": 1, "false_negative": 5}\'.')
+    ] = None,
     algorithm: str = "auto",
     options: Annotated[str, Option(help="The algorithm's settings, as JSON.")] = "{}",
     seed: int = 0,
@@ -53,6 +56,7 @@ def train(
     if not (dataset := dataset or (_name_of(file) if file else None)):
         raise typer.BadParameter("give a FILE, or --dataset to train on one that is stored")
     reading, settings = json_object(read_options), json_object(options)
+    mistakes = json_object(costs) if costs else None
     with connect(url, worker=True, creates=bool(file)) as client:
         if file:
             reports.print_receipt(dataset, client.upload(dataset, file, **reading))
@@ -67,6 +71,7 @@ def train(
             top_share=top_share,
             ignore=ignore,
             text_column=text_column,
+            costs=mistakes,
             algorithm=algorithm,
             options=settings,
             seed=seed,
