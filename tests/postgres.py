@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import psycopg
+import sqlalchemy as sa
 
 from tests.servers import free_port
 
@@ -16,6 +17,13 @@ def binaries():
     """Debian keeps them off the PATH."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     return found[-1] and Path(found[-1]).parent
+
+
+def continue_numbering(connection, table):
+    """After rows were copied in with their ids, the next id follows the last of them."""
+    if (serial := table.autoincrement_column) is not None:
+        sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
+        connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
 
 
 class Postgres:

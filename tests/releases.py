@@ -17,6 +17,7 @@ from alembic.config import Config
 from buycast.database.backup import back_up
 from buycast.settings import Settings
 from tests.every_model import REQUESTS, datasets
+from tests.postgres import continue_numbering
 from tests.servers import KEY, Server, checked
 
 FOLDER = Path(__file__).parent / "service/faults/releases"
@@ -71,9 +72,7 @@ def _copy_to_postgres(file, url):
             new.execute(table.delete())
             for row in old.execute(table.select()).mappings():
                 new.execute(table.insert(), dict(row))
-            if "id" in table.c and isinstance(table.c.id.type, sa.Integer):
-                sequence = sa.func.pg_get_serial_sequence(table.name, "id")
-                new.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
+            continue_numbering(new, table)
 
 
 def _fill(server):

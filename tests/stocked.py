@@ -3,12 +3,11 @@
 from functools import cache
 from importlib import import_module
 
-import sqlalchemy as sa
-
 from buycast.database.migrate import open_database
 from buycast.database.schema import metadata
 from buycast.settings import Settings
 from buycast_models.simulation import shop_events, social_posts
+from tests.postgres import continue_numbering
 from tests.servers import Server
 
 SHOP = shop_events(120, seed=2)
@@ -46,9 +45,8 @@ def stocked_server(tmp_path_factory, database_url=None, **settings):
             connection.execute(table.delete())
             if rows := [row._asdict() for row in source.all(table.select())]:
                 connection.execute(table.insert(), rows)
-            if database_url and (serial := table.autoincrement_column) is not None:
-                sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
-                connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
+            if database_url:
+                continue_numbering(connection, table)
     source.close()
     target.close()
     return Server(data_dir, database_url, ("serve", "--no-worker"), api_processes=1, **settings)
