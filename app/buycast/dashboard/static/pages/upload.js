@@ -6,6 +6,11 @@ import { readingOptions } from "../upload/options.js";
 import { LAYOUTS, previewReport, receiptReport } from "../upload/reports.js";
 import { actions, card, failure, heading, linkButton, muted } from "../widgets.js";
 
+const OVERLAPS = {
+  events: "Rows that an earlier export brought are not stored twice.",
+  table: "Send only new rows: a table that overlaps an earlier one in part is stored whole.",
+};
+
 export async function uploadPage({ query }) {
   const stage = h("div.stack.wide");
   function onchange() {
@@ -58,7 +63,7 @@ function review(file, dataset, stage) {
     if (!read) return;
     options.suggestColumns(read.kind === "table" ? Object.keys(read.columns) : Object.values(read.columns));
     const name = nameInput(dataset ?? suggestedName(file, read));
-    const hint = "A name that exists is added to. Rows that an earlier export brought are not stored twice.";
+    const hint = `A name that exists is added to. ${OVERLAPS[read.kind]}`;
     const onSubmit = () => store(name.value, chosen);
     fill(
       outcome,
