@@ -18,7 +18,7 @@ export function judgement({ headline, metrics, baseline }) {
 }
 
 /** The share of yeses among the tenth that was ranked highest. */
-export const topRate = (lift, rate) => (lift && rate != null ? Math.min(1, lift[0] * rate) : null);
+const topRate = (lift, rate) => (lift && rate != null ? Math.min(1, lift[0] * rate) : null);
 
 export function verdict(version) {
   const { headline, metrics, validation, warnings, promotion } = version;
