@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks.harness import data_file, print_header, print_row
 from buycast_models.algorithms.cs_svm import CostSensitiveSVC
 from buycast_models.evaluation.yes_no import label_metrics
-from buycast_models.optimizers.search import OPTIMIZERS
+from buycast_models.optimizers import OPTIMIZERS
 from buycast_models.parallel import run_each
 
 METRICS = ("accuracy", "recall", "precision", "g_mean", "f1")

@@ -5,11 +5,12 @@ from typing import Any
 
 # Imported on first use, because a process that only scores must not load the training libraries.
 _ESTIMATORS = {
+    "BaggedCostSensitiveSVC": "cs_svm_bagging",
     "CostSensitiveSVC": "cs_svm",
     "EvolutionaryCascade": "daee",
     "SparrowSmoothSVC": "issa_ssvm",
 }
-__all__ = ["CostSensitiveSVC", "EvolutionaryCascade", "SparrowSmoothSVC"]
+__all__ = list(_ESTIMATORS)
 
 
 def __getattr__(name: str) -> Any:

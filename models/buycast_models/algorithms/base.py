@@ -1,7 +1,8 @@
 """What makes a yes/no method a scikit-learn classifier."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -19,18 +20,28 @@ _MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite
 _LEAST_PER_CLASS = 2
 
 
+T = TypeVar("T")
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def estimator(cls: type[T]) -> type[T]:
+    """Make a class's annotated attributes the arguments that scikit-learn reads."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+@estimator
 class YesNoClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A subclass has an `__init__` of its options and `random_state`, their limits, and `_fit`.
+    """A subclass defines `_fit`. One with options is an `@estimator` that lists them, with `_limits`.
 
     NaN is a gap. After `fit`, `predictor_` gives the log-odds of `classes_[1]`, and `details_` is what the
     method recorded, as JSON.
     """
 
-    _limits: type[Options]
-    random_state: Any
+    _limits: ClassVar[type[Options]] = Options
+    random_state: Any = 0
 
     @abstractmethod
-    def _fit(self, examples: Examples, seed: int) -> Fitted:
+    def _fit(self, examples: Examples, options: Any, seed: int) -> Fitted:
         """The method itself. It changes nothing on `self`, and `examples.y` holds the integers 0 and 1."""
 
     def _cut(self, y: np.ndarray) -> float:
@@ -43,15 +54,14 @@ class YesNoClassifier(ClassifierMixin, BaseEstimator, ABC):
         `fit` takes no `sample_weight`, because scikit-learn's means copies of a row, and these weights mark
         a sample of a larger population.
         """
-        options = self.get_params()
-        seed = check_random_state(options.pop("random_state")).randint(2**31)
-        self._limits.model_validate(options)
+        options = self._limits.model_validate(self, from_attributes=True)
+        seed = check_random_state(self.random_state).randint(2**31)
         y = examples.y.astype(np.int64)
         if (rarer := np.bincount(y, minlength=2).min()) < _LEAST_PER_CLASS:
             raise DataError(
                 f"one class has {rarer} of the {len(y)} rows and needs {_LEAST_PER_CLASS}; add rows of it"
             )
-        return self._fit(Examples(examples.x, y, examples.weight.astype(np.float64)), seed)
+        return self._fit(Examples(examples.x, y, examples.weight.astype(np.float64)), options, seed)
 
     def fit(self, X: Any, y: Any) -> Self:
         x, y = validate_data(self, X, y, **_MATRIX)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from buycast_models.algorithms.base import estimator
 from buycast_models.algorithms.svm import smo
 from buycast_models.algorithms.svm.calibrating import calibrate, cross_fit
 from buycast_models.algorithms.svm.classifier import MOST_ROWS, TUNING_ROWS, TunedClassifier
@@ -22,6 +23,7 @@ from buycast_models.tasks.svm_options import CostSensitiveOptions
 _HEAVY_ROWS = 150
 
 
+@estimator
 class CostSensitiveSVC(TunedClassifier):
     """The method of "Consumer Purchasing Power Prediction of Interest E-Commerce Based on Cost-Sensitive
     Support Vector Machine": t-test screening, scaling, and an SVM with a cost for each class.
@@ -33,50 +35,28 @@ class CostSensitiveSVC(TunedClassifier):
     """
 
     _limits = CostSensitiveOptions
+    screening: bool | str = "auto"
 
-    def __init__(
-        self,
-        *,
-        optimizer: str = "grey_wolf",
-        kernel: str = "rbf",
-        scaling: str = "robust",
-        population: int = 20,
-        iterations: int = 10,
-        folds: int = 5,
-        fitness: str = "g_mean",
-        screening: bool | str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.optimizer = optimizer
-        self.kernel = kernel
-        self.scaling = scaling
-        self.population = population
-        self.iterations = iterations
-        self.folds = folds
-        self.fitness = fitness
-        self.screening = screening
-        self.random_state = random_state
-
-    def _fit(self, examples: Examples, seed: int) -> Fitted:
-        examples, options = sample(examples, MOST_ROWS, seed), self._options
+    def _fit(self, examples: Examples, options: CostSensitiveOptions, seed: int) -> Fitted:
+        examples = sample(examples, MOST_ROWS, seed)
         tuning = sample(examples, TUNING_ROWS, seed)
         search = prepare_search(tuning, options, seed)
         point, convergence = tune(search.fitness, search.dimensions, options, seed, len(tuning) > _HEAVY_ROWS)
-        costs = class_balance(examples) * class_costs(point, examples, self.fitness)[examples.y]
-        counts, exact = self._draw_counts(examples.y, seed), len(examples) <= smo.MOST_ROWS
+        costs = class_balance(examples) * class_costs(point, examples, options.fitness)[examples.y]
+        counts, exact = self._draw_counts(examples.y, options, seed), len(examples) <= smo.MOST_ROWS
 
         def fit(rows: np.ndarray) -> KernelMachine:
             train = examples.take(rows)
-            scaling = fit_scaling(train.x, choose_columns(train, search.screened), self.scaling)
+            scaling = fit_scaling(train.x, choose_columns(train, search.screened), options.scaling)
             z = scaling.apply(train.x)
-            kernel = kernel_at(self.kernel, point[2:], z)
+            kernel = kernel_at(options.kernel, point[2:], z)
             return KernelMachine(
                 scaling, [fit_machines(kernel, z, train.y, (counts * costs).take(rows, axis=1), exact, seed)]
             )
 
         # Other folds than the tuning's, on which the winner's margins look better than they are.
         held = cross_fit(fit, examples, options.folds, seed + 1)
-        shares, recorded = self._weigh(held, seed)
+        shares, recorded = self._weigh(held, options, seed)
         machine = fit(np.arange(len(examples)))
         negative, positive = (np.bincount(examples.y, costs) / np.bincount(examples.y)).tolist()
         parameters = describe(machine.layers[0].kernel) | {
@@ -92,10 +72,10 @@ class CostSensitiveSVC(TunedClassifier):
             details["screening"] = as_rows(table | {"kept": table["kept"] | (not search.screened)})
         return calibrate(machine, held, shares), details
 
-    def _draw_counts(self, y: np.ndarray, seed: int) -> np.ndarray:
+    def _draw_counts(self, y: np.ndarray, options: Any, seed: int) -> np.ndarray:
         """How often each machine sees each row."""
         return np.ones((1, len(y)))
 
-    def _weigh(self, held: Examples, seed: int) -> tuple[np.ndarray, dict[str, Any]]:
+    def _weigh(self, held: Examples, options: Any, seed: int) -> tuple[np.ndarray, dict[str, Any]]:
         """Each machine's share of the answer, from their held-out margins, and what to record of it."""
         return np.ones(1), {}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from buycast_models.algorithms.base import estimator
 from buycast_models.algorithms.cs_svm import CostSensitiveSVC
 from buycast_models.algorithms.svm.fitness import fitness
 from buycast_models.algorithms.svm.tuning import tune
@@ -14,6 +15,7 @@ from buycast_models.tasks.svm_options import BaggingOptions
 _TRACE = 1e-3
 
 
+@estimator
 class BaggedCostSensitiveSVC(CostSensitiveSVC):
     """The future work of `CostSensitiveSVC`'s paper. The machines share a kernel, so they are stored as one.
 
@@ -24,49 +26,23 @@ class BaggedCostSensitiveSVC(CostSensitiveSVC):
     """
 
     _limits = BaggingOptions
+    machines: int = 10
 
-    def __init__(
-        self,
-        *,
-        machines: int = 10,
-        optimizer: str = "grey_wolf",
-        kernel: str = "rbf",
-        scaling: str = "robust",
-        population: int = 20,
-        iterations: int = 10,
-        folds: int = 5,
-        fitness: str = "g_mean",
-        screening: bool | str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(
-            optimizer=optimizer,
-            kernel=kernel,
-            scaling=scaling,
-            population=population,
-            iterations=iterations,
-            folds=folds,
-            fitness=fitness,
-            screening=screening,
-            random_state=random_state,
-        )
-        self.machines = machines
-
-    def _draw_counts(self, y: np.ndarray, seed: int) -> np.ndarray:
+    def _draw_counts(self, y: np.ndarray, options: BaggingOptions, seed: int) -> np.ndarray:
         random = np.random.default_rng(seed)
-        counts = np.empty((self._options.machines, len(y)))
+        counts = np.empty((options.machines, len(y)))
         for label, size in enumerate(np.bincount(y)):
             counts[:, y == label] = random.multinomial(size, np.full(size, 1 / size), len(counts))
         return np.maximum(counts, _TRACE)
 
-    def _weigh(self, held: Examples, seed: int) -> tuple[np.ndarray, dict[str, Any]]:
+    def _weigh(self, held: Examples, options: BaggingOptions, seed: int) -> tuple[np.ndarray, dict[str, Any]]:
         def shares_at(point: np.ndarray) -> np.ndarray:
             # The centre of the cube is the plain mean, and no machine strays far from it.
             return 2**point / (2**point).sum()
 
         def fitness_at(point: np.ndarray) -> float:
-            return fitness(self.fitness, held.x @ shares_at(point), held)
+            return fitness(options.fitness, held.x @ shares_at(point), held)
 
-        point, convergence = tune(fitness_at, held.x.shape[1], self._options, seed, heavy=False)
+        point, convergence = tune(fitness_at, held.x.shape[1], options, seed, heavy=False)
         shares = shares_at(point)
         return shares, {"machine_weights": shares.tolist(), "weight_convergence": convergence}

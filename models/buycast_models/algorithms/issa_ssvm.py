@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from buycast_models.algorithms.base import estimator
 from buycast_models.algorithms.svm.calibrating import calibrate, cross_fit
 from buycast_models.algorithms.svm.classifier import MOST_ROWS, TUNING_ROWS, TunedClassifier
 from buycast_models.algorithms.svm.fitness import fitness
@@ -23,6 +24,7 @@ _VECTORS = 192
 _HEAVY_ROWS = 500
 
 
+@estimator
 class SparrowSmoothSVC(TunedClassifier):
     """The method of Lyu (2023), "The Construction of a Model for Predicting Users' Repeat Purchase Behavior
     and its Impact on the Economic Efficiency of Enterprises": Relief, kernel PCA, SMOTE and a smooth SVM.
@@ -34,36 +36,14 @@ class SparrowSmoothSVC(TunedClassifier):
     """
 
     _limits = SmoothOptions
+    optimizer: str = "improved_sparrow"
+    fitness: str = "roc_auc"
+    relief: bool = True
+    kernel_pca: bool = True
+    smote: bool = True
 
-    def __init__(
-        self,
-        *,
-        optimizer: str = "improved_sparrow",
-        kernel: str = "rbf",
-        scaling: str = "robust",
-        population: int = 20,
-        iterations: int = 10,
-        folds: int = 5,
-        fitness: str = "roc_auc",
-        relief: bool = True,
-        kernel_pca: bool = True,
-        smote: bool = True,
-        random_state: Any = 0,
-    ) -> None:
-        self.optimizer = optimizer
-        self.kernel = kernel
-        self.scaling = scaling
-        self.population = population
-        self.iterations = iterations
-        self.folds = folds
-        self.fitness = fitness
-        self.relief = relief
-        self.kernel_pca = kernel_pca
-        self.smote = smote
-        self.random_state = random_state
-
-    def _fit(self, examples: Examples, seed: int) -> Fitted:
-        examples, options = sample(examples, MOST_ROWS, seed), self._options
+    def _fit(self, examples: Examples, options: SmoothOptions, seed: int) -> Fitted:
+        examples = sample(examples, MOST_ROWS, seed)
         point, convergence = _search(sample(examples, TUNING_ROWS, seed), options, seed)
 
         def fit(rows: np.ndarray) -> KernelMachine:

@@ -1,32 +1,11 @@
 """The loop that all optimizers share. Each is a generator that moves a swarm and yields after a step."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
-from buycast_models.optimizers.dung_beetle import dung_beetle
-from buycast_models.optimizers.genetic import genetic
-from buycast_models.optimizers.grey_wolf import grey_wolf
-from buycast_models.optimizers.grid import grid
-from buycast_models.optimizers.improved_sparrow import improved_sparrow
-from buycast_models.optimizers.particle_swarm import particle_swarm
-from buycast_models.optimizers.salp import salp
-from buycast_models.optimizers.sparrow import sparrow
 from buycast_models.optimizers.swarm import Objective, Swarm
-from buycast_models.optimizers.whale import whale
-
-OPTIMIZERS: dict[str, Callable[[Swarm, int], Iterator[None]]] = {
-    "whale": whale,
-    "grey_wolf": grey_wolf,
-    "salp": salp,
-    "sparrow": sparrow,
-    "improved_sparrow": improved_sparrow,
-    "dung_beetle": dung_beetle,
-    "particle_swarm": particle_swarm,
-    "genetic": genetic,
-    "grid": grid,
-}
 
 
 @dataclass(frozen=True)
@@ -46,5 +25,6 @@ def minimize(
     [0.4, 0.4]
     """
     swarm = Swarm(objective, population, dimensions, seed)
-    convergence = [swarm.best_value for _ in OPTIMIZERS[optimizer](swarm, iterations)]
+    method = resolve_name(f"{__package__}.{optimizer}:{optimizer}")
+    convergence = [swarm.best_value for _ in method(swarm, iterations)]
     return Found(swarm.best, convergence, swarm.evaluations)

@@ -63,6 +63,10 @@ class Task:
     on_table: Route[TableSummary] | None = None
     algorithms: Mapping[str, Algorithm] = field(default_factory=dict)
     higher_is_better: bool = True
+    # On events, whether the question is asked only of those who have bought.
+    buyers_only: bool = False
+    # On a table, whether its numbers are taken for TGIs, whose class means the report then gives.
+    profiles_tgi: bool = False
 
     def route(self, kind: str) -> Route[Any]:
         route = self.on_events if kind == "events" else self.on_table

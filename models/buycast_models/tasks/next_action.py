@@ -26,11 +26,7 @@ class AntColonyOptions(Options):
 
 
 def _prepare(spec: Spec, summary: EventSummary) -> Spec:
-    for name in _OF_OTHER_TASKS:
-        if getattr(spec, name) != Spec.model_fields[name].default:
-            raise DataError(
-                f"{name} does not apply to next_action, which looks one event ahead; leave it out"
-            )
+    spec.refuse(_OF_OTHER_TASKS, "does not apply to next_action, which looks one event ahead")
     lacks = {
         "time_of_day": "dates but no times of day",
         "item_id": "no item ids",

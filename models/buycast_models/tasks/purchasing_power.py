@@ -10,4 +10,5 @@ TASK = Task(
     on_events=on_events(horizon_days=90, by_spend=True),
     on_table=ON_TABLE,
     algorithms={"cs_svm": CS_SVM, "cs_svm_bagging": CS_SVM_BAGGING},
+    profiles_tgi=True,
 )

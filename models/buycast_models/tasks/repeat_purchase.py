@@ -10,4 +10,5 @@ TASK = Task(
     on_events=on_events(horizon_days=90),
     on_table=ON_TABLE,
     algorithms={"issa_ssvm": ISSA_SSVM},
+    buyers_only=True,
 )

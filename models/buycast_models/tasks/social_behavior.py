@@ -6,7 +6,7 @@ from buycast_models.errors import DataError
 from buycast_models.features.posts.backbones import require_torch
 from buycast_models.tasks.base import Algorithm, Options, Route, TableSummary, Task
 from buycast_models.tasks.spec import Spec
-from buycast_models.tasks.tables import find_column, listed
+from buycast_models.tasks.tables import find_column, listed, with_columns_found
 
 LEAST_PER_CLASS, MOST_CLASSES = 5, 100
 _USUAL_NAMES = ("text", "post", "comment", "review", "tweet", "message", "body", "content")
@@ -23,17 +23,10 @@ class CnnEnsembleOptions(Options):
 
 
 def _prepare(spec: Spec, table: TableSummary) -> Spec:
-    for name in _OF_OTHER_TASKS:
-        if getattr(spec, name) != Spec.model_fields[name].default:
-            raise DataError(f"{name} does not apply to social_behavior, which classifies posts; leave it out")
-    if spec.target is None:
-        raise DataError(f"posts need a class to learn from; set target to one of {listed(table.columns)}")
-    target = find_column(spec.target, table.columns, "target")
-    ignore = [find_column(name, table.columns, "ignore: column") for name in spec.ignore]
-    text = _text_column(
-        spec, table.columns, [name for name in table.columns if name not in (target, *ignore)]
-    )
-    if text == target:
+    spec.refuse(_OF_OTHER_TASKS, "does not apply to social_behavior, which classifies posts")
+    spec = with_columns_found(spec, table.columns)
+    text = _text_column(spec, table.columns)
+    if text == spec.target:
         raise DataError(
             f"text_column and target are both {text!r}; name the post in one, its class in the other"
         )
@@ -44,12 +37,13 @@ def _prepare(spec: Spec, table: TableSummary) -> Spec:
         )
     if spec.algorithm == "cnn_ensemble":
         require_torch()
-    return spec.model_copy(update={"target": target, "text_column": text, "ignore": ignore})
+    return spec.model_copy(update={"text_column": text})
 
 
-def _text_column(spec: Spec, columns: list[str], free: list[str]) -> str:
+def _text_column(spec: Spec, columns: list[str]) -> str:
     if spec.text_column is not None:
         return find_column(spec.text_column, columns, "text_column")
+    free = [name for name in columns if name not in (spec.target, *spec.ignore)]
     likely = [name for name in free if name.casefold() in _USUAL_NAMES] or free
     if len(likely) != 1:
         raise DataError(

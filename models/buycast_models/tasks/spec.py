@@ -1,10 +1,12 @@
 """What a training job asks for, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from buycast_models.errors import DataError
 
 if TYPE_CHECKING:
     from buycast_models.scorers.base import Model
@@ -51,6 +53,12 @@ class Spec(BaseModel):
     costs: Costs | None = None
     seed: int = Field(0, ge=0, lt=2**31)
     options: dict[ShortText, Any] = Field({}, max_length=50, description="The algorithm's own settings.")
+
+    def refuse(self, settings: Iterable[str], why: str) -> None:
+        """Raise a DataError if one of these settings was given. `why` follows its name in the message."""
+        for name in settings:
+            if getattr(self, name) != Spec.model_fields[name].default:
+                raise DataError(f"{name} {why}; leave it out")
 
 
 @dataclass

@@ -4,19 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from buycast_models.optimizers import OptimizerName
 from buycast_models.tasks.base import Algorithm, Options
 
-OptimizerName = Literal[
-    "whale",
-    "grey_wolf",
-    "salp",
-    "sparrow",
-    "improved_sparrow",
-    "dung_beetle",
-    "particle_swarm",
-    "genetic",
-    "grid",
-]
 KernelName = Literal["rbf", "poly", "sigmoid"]
 FitnessName = Literal["g_mean", "accuracy", "precision", "recall", "f1", "roc_auc"]
 

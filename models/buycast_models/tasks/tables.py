@@ -29,25 +29,31 @@ def listed(columns: Sequence[str]) -> str:
     return ", ".join(columns[:_COLUMNS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def _prepare(spec: Spec, table: TableSummary) -> Spec:
+def with_columns_found(spec: Spec, columns: Sequence[str]) -> Spec:
+    """The spec with `target` and `ignore` in the table's own spelling."""
     if spec.target is None:
-        raise DataError(f"a table needs a label; set target to one of {listed(table.columns)}")
-    target = find_column(spec.target, table.columns, "target")
-    ignore = [find_column(name, table.columns, "ignore: column") for name in spec.ignore]
+        raise DataError(f"a table needs a label to learn from; set target to one of {listed(columns)}")
+    target = find_column(spec.target, columns, "target")
+    ignore = [find_column(name, columns, "ignore: column") for name in spec.ignore]
+    return spec.model_copy(update={"target": target, "ignore": ignore})
+
+
+def _prepare(spec: Spec, table: TableSummary) -> Spec:
+    spec = with_columns_found(spec, table.columns)
     if spec.per != "customer":
         raise DataError("per applies to events, while a table is scored row by row; leave per out")
     if spec.positive is not None and spec.top_share is not None:
         raise DataError("positive and top_share both say which rows are positive; give only one of them")
-    if not set(table.columns) - {target, *ignore}:
+    if not set(table.columns) - {spec.target, *spec.ignore}:
         raise DataError(
-            f"no column is left to predict {target!r} from; add columns to the table, or ignore fewer"
+            f"no column is left to predict {spec.target!r} from; add columns to the table, or ignore fewer"
         )
     # Polars reads such a name as a pattern.
     if patterns := [name for name in table.columns if name.startswith("^") and name.endswith("$")]:
         raise DataError(f"the name of column {patterns[0]!r} starts with ^ and ends with $; rename it")
     if table.rows < LEAST_ROWS:
         raise DataError(f"the table has {table.rows} rows and training needs {LEAST_ROWS}; upload more")
-    return spec.model_copy(update={"target": target, "ignore": ignore, "horizon_days": None})
+    return spec.model_copy(update={"horizon_days": None})
 
 
 ON_TABLE: Route[TableSummary] = Route(_prepare, "buycast_models.training.tables.trainer")

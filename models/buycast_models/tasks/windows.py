@@ -14,6 +14,7 @@ PARTS = 4
 # Short windows start this far apart, so that they meet every time of day.
 LEAST_STRIDE = 7 * HOUR
 _TOP_SHARE = 0.2
+_OF_TABLES = ("target", "positive", "ignore", "text_column")
 
 
 def on_events(horizon_days: float, by_spend: bool = False) -> Route[EventSummary]:
@@ -26,9 +27,7 @@ def shortest_horizon(summary: EventSummary) -> int:
 
 
 def _prepare(horizon_days: float, by_spend: bool, spec: Spec, summary: EventSummary) -> Spec:
-    for setting in ("target", "positive", "ignore", "text_column"):
-        if getattr(spec, setting) not in (None, []):
-            raise DataError(f"{setting} applies to a table, and this dataset holds events; leave it out")
+    spec.refuse(_OF_TABLES, "applies to a table, and this dataset holds events")
     _check_history(spec, summary)
     if by_spend:
         _check_spend(spec, summary)

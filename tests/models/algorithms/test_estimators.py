@@ -8,8 +8,7 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from buycast_models import CostSensitiveSVC, EvolutionaryCascade, SparrowSmoothSVC
-from buycast_models.algorithms.cs_svm_bagging import BaggedCostSensitiveSVC
+from buycast_models import BaggedCostSensitiveSVC, CostSensitiveSVC, EvolutionaryCascade, SparrowSmoothSVC
 from buycast_models.artifact import dump, load
 from buycast_models.errors import DataError
 from buycast_models.evaluation.examples import Examples

@@ -1,12 +1,10 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from buycast_models.optimizers.search import OPTIMIZERS, minimize
-from buycast_models.tasks.svm_options import OptimizerName
+from buycast_models.optimizers import OPTIMIZERS
+from buycast_models.optimizers.search import minimize
 
 
 def sphere(z):
@@ -15,10 +13,6 @@ def sphere(z):
 
 def rastrigin(z):
     return (6.25 * z**2 + 10 - 10 * np.cos(5 * np.pi * z)).sum(axis=1)
-
-
-def test_jobs_can_name_every_optimizer():
-    assert set(get_args(OptimizerName)) == set(OPTIMIZERS)
 
 
 @pytest.mark.parametrize("function", [sphere, rastrigin])

@@ -23,7 +23,7 @@ _PULL = 20.0
 
 
 @dataclass(frozen=True)
-class Builder:
+class CascadeBuilder:
     """All layers share one set of folds, so a row is never scored by a fit that saw it."""
 
     examples: Examples

@@ -14,6 +14,7 @@ from buycast_models.algorithms.rank_forest import fit_rank_forest
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.sampling import sample
 from buycast_models.evaluation.selection import Candidate, Fitted
+from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Spec
 from buycast_models.tasks.svm_options import CS_SVM, CS_SVM_BAGGING
 
@@ -47,8 +48,8 @@ def auto_candidates(rows: int, width: int, spec: Spec) -> tuple[list[Candidate],
         )
     else:
         notes["additive"] = f"it suits up to {_WIDEST_CURVES} columns"
-    if spec.task == "purchasing_power":
-        for name, algorithm in {"cs_svm": CS_SVM, "cs_svm_bagging": CS_SVM_BAGGING}.items():
+    for name, algorithm in task_named(spec.task).algorithms.items():
+        if algorithm in (CS_SVM, CS_SVM_BAGGING):
             if rows <= _KERNEL_ROWS and width <= _KERNEL_COLUMNS:
                 candidates.append(estimator_candidate(name, algorithm, {}, seed))
             else:

@@ -66,7 +66,7 @@ def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> T
         "positive": positive,
         "left_out": columns.left_out,
     }
-    if spec.task == "purchasing_power":
+    if task_named(spec.task).profiles_tgi:
         details["tgi_profile"] = report.class_means(rows)
     warnings = report.warnings(rows, examples, columns, data.height - frame.height)
     validation = {"method": plan.method, "rows": len(held)}

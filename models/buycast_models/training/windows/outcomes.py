@@ -8,6 +8,7 @@ import numpy as np
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.records import PURCHASE, REFUND
 from buycast_models.features.subjects import qualifying, subjects_among
+from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Spec
 
 
@@ -19,9 +20,8 @@ class Question:
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
-        return cls(
-            None if spec.per == "customer" else spec.per, spec.task == "repeat_purchase", spec.top_share
-        )
+        per = None if spec.per == "customer" else spec.per
+        return cls(per, task_named(spec.task).buyers_only, spec.top_share)
 
 
 @dataclass(frozen=True)
