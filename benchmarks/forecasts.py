@@ -21,7 +21,7 @@ from buycast_models.features.windows.vector import WindowFeatures
 from buycast_models.tasks import task_named
 from buycast_models.tasks.spec import Spec
 from buycast_models.training.windows.outcomes import Outcomes, Question, Window, top_bar
-from buycast_models.training.windows.survey import NOBODY
+from buycast_models.training.windows.populations import NOBODY
 from buycast_models.training.windows.trainer import train
 
 NAMED = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.stats import rankdata
 
 from buycast_models.compiled import kernel
 from buycast_models.events.histories import Histories
@@ -125,11 +126,7 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     >>> _ranks(np.array([7.0, np.nan, 1.0, 7.0, 9.0])).tolist()
     [0.5, nan, 0.125, 0.5, 0.875]
     """
-    present = ~np.isnan(values)
-    _, level, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    ranks = np.full(len(values), np.nan)
-    ranks[present] = (counts.cumsum() - counts / 2)[level] / len(level)
-    return ranks
+    return (rankdata(values, nan_policy="omit") - 0.5) / np.count_nonzero(~np.isnan(values))
 
 
 @kernel

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from buycast_models.evaluation.intervals import bootstrap_interval
-from buycast_models.evaluation.yes_no import calibration_bins, ratio
+from buycast_models.evaluation.yes_no import calibration_metrics, ratio
 
 
 def class_log_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
@@ -40,9 +40,6 @@ def class_metrics(
     right, true, answered = counts.diagonal().tolist(), counts.sum(axis=1), counts.sum(axis=0)
     accuracy, by_chance = sum(right) / rows, float((true / rows) @ (answered / rows))
     surprise = _surprise(y, probabilities)
-    calibration = calibration_bins(
-        probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows)
-    )
     each = zip(
         names, right, true.tolist(), answered.tolist(), probabilities.mean(axis=0).tolist(), strict=True
     )
@@ -66,8 +63,7 @@ def class_metrics(
             for name, hits, occurs, given, mean in each
         },
         "confusion": {"classes": list(names), "counts": counts.tolist()},
-        "calibration": calibration,
-        "calibration_error": sum(b["share"] * abs(b["predicted"] - b["observed"]) for b in calibration),
+        **calibration_metrics(probabilities.argmax(axis=1) == y, probabilities.max(axis=1), np.ones(rows)),
     }
 
 

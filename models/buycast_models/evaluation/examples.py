@@ -21,7 +21,7 @@ class Examples:
             *(np.concatenate([getattr(part, name) for part in parts]) for name in ("x", "y", "weight"))
         )
 
-    def take(self, rows: np.ndarray) -> "Examples":
+    def take(self, rows: np.ndarray | slice) -> "Examples":
         return Examples(self.x[rows], self.y[rows], self.weight[rows])
 
 

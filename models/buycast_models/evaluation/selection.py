@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from buycast_models.evaluation.calibration import choose_threshold, fit_stack
+from buycast_models.evaluation.calibration import fit_stack
 from buycast_models.evaluation.examples import Examples, Fold
+from buycast_models.evaluation.thresholds import choose_threshold
 from buycast_models.evaluation.yes_no import log_loss, roc_auc
 from buycast_models.parallel import run_each
 from buycast_models.predictors.base import Predictor, sigmoid
@@ -35,7 +36,7 @@ class Selection:
     threshold: float
     leaderboard: list[dict[str, Any]]
 
-    def fit(self, examples: Examples) -> Fitted:
+    def fit(self, examples: Examples) -> tuple[Blend, dict[str, Any]]:
         """The calibrated blend of the chosen candidates, fitted on these examples."""
         fitted = list(run_each(partial(candidate.fit, examples) for candidate in self.chosen))
         details = {name: value for _, recorded in fitted for name, value in recorded.items()}

@@ -43,7 +43,6 @@ def yes_no_metrics(
     y: np.ndarray, probability: np.ndarray, label: np.ndarray, weight: np.ndarray
 ) -> dict[str, Any]:
     """The ranking metrics, and those that need a probability or a label."""
-    calibration = calibration_bins(y, probability, weight)
     return ranking_metrics(y, probability, weight) | {
         "rows": len(y),
         "positives": int(y.sum()),
@@ -51,8 +50,7 @@ def yes_no_metrics(
         "mean_probability": float(np.average(probability, weights=weight)),
         "brier": float(np.average((probability - y) ** 2, weights=weight)),
         "log_loss": log_loss(y, probability, weight),
-        "calibration": calibration,
-        "calibration_error": sum(b["share"] * abs(b["predicted"] - b["observed"]) for b in calibration),
+        **calibration_metrics(y, probability, weight),
         **label_metrics(y, label, weight),
     }
 
@@ -81,6 +79,12 @@ def _area(y: np.ndarray, levels: np.ndarray, weight: np.ndarray) -> float:
     if y.all() or not (pairs := positive.sum() * negative.sum()):
         return np.nan
     return float((positive * (negative.cumsum() - negative / 2)).sum() / pairs)
+
+
+def calibration_metrics(y: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> dict[str, Any]:
+    bins = calibration_bins(y, probability, weight)
+    error = sum(each["share"] * abs(each["predicted"] - each["observed"]) for each in bins)
+    return {"calibration": bins, "calibration_error": error}
 
 
 def calibration_bins(y: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> list[dict[str, float]]:

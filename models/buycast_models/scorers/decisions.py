@@ -19,9 +19,9 @@ class YesNo:
     quantiles: np.ndarray
 
     @classmethod
-    def among(cls, threshold: float, probabilities: np.ndarray, weight: np.ndarray | None = None) -> "YesNo":
+    def among(cls, threshold: float, probabilities: np.ndarray) -> "YesNo":
         ranks = np.linspace(0, 1, 1001)
-        return cls(threshold, np.quantile(probabilities, ranks, weights=weight, method="inverted_cdf"))
+        return cls(threshold, np.quantile(probabilities, ranks, method="inverted_cdf"))
 
     def scores(self, margin: np.ndarray) -> Scores:
         probability, label, percentile = _answers(margin, self.threshold, self.quantiles)

@@ -18,6 +18,7 @@ from buycast_models.events.records import (
     SECOND,
     VIEW,
 )
+from buycast_models.predictors.base import sigmoid
 from buycast_models.simulation.catalogue import CATEGORIES, ITEMS_PER_CATEGORY, catalogue
 
 END = datetime(2025, 6, 30, tzinfo=UTC)
@@ -102,9 +103,9 @@ def _visits(random: Generator, customers: int, days: int, activity: float) -> _V
 def _steps(random: Generator, visits: _Visits) -> pl.DataFrame:
     """What happens in each visit. A session's purchases are one order, placed at its end."""
     size = len(visits.item)
-    views = random.geometric(1 - 0.8 * _logistic(visits.keenness + 2.4))
+    views = random.geometric(1 - 0.8 * sigmoid(visits.keenness + 2.4))
     favorite = random.random(size) < 0.03 * np.minimum(views, 4)
-    cart = random.random(size) < _logistic(visits.keenness + 0.35 * np.minimum(views - 1, 4) + 0.7 * favorite)
+    cart = random.random(size) < sigmoid(visits.keenness + 0.35 * np.minimum(views - 1, 4) + 0.7 * favorite)
     removed = cart & (random.random(size) < 0.1)
     counts = np.column_stack([views, favorite, cart, removed])
     kinds = np.repeat(np.tile([VIEW, FAVORITE, CART, REMOVE_FROM_CART], size), counts.ravel())
@@ -133,10 +134,6 @@ def _steps(random: Generator, visits: _Visits) -> pl.DataFrame:
     )
 
 
-def _logistic(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds))
-
-
 def _position(level: np.ndarray, places: int) -> np.ndarray:
     """Spread roughly normal levels about evenly over `places` positions."""
-    return (_logistic(1.3 * level) * places).astype(np.int64)
+    return (sigmoid(1.3 * level) * places).astype(np.int64)

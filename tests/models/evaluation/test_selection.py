@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from buycast_models.algorithms.logistic import fit_logistic
-from buycast_models.evaluation.calibration import choose_threshold, fit_stack
+from buycast_models.evaluation.calibration import fit_stack
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Candidate, select
+from buycast_models.evaluation.thresholds import choose_threshold
 from buycast_models.predictors.base import sigmoid
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from buycast_models.events.records import DAY, KIND_NAMES
 from buycast_models.features.windows.columns import choose_features
 from buycast_models.features.windows.vector import COLUMNS, WindowFeatures
-from buycast_models.training.windows.survey import NOBODY
+from buycast_models.training.windows.populations import NOBODY
 from tests.event_logs import event, log_of, subjects_of
 
 BRANDS = ["a", "b", "c"]

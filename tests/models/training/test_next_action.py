@@ -25,8 +25,9 @@ from buycast_models.tasks.next_action import TASK
 from buycast_models.tasks.spec import Spec
 from buycast_models.training.next_action import sample as next_action_sample
 from buycast_models.training.next_action.candidates import auto_candidates
-from buycast_models.training.next_action.examples import Steps, crowd_tables
+from buycast_models.training.next_action.crowd import crowd_tables
 from buycast_models.training.next_action.sample import sample_visitors
+from buycast_models.training.next_action.steps import Steps
 from buycast_models.training.next_action.trainer import judge, train
 from buycast_models.training.next_action.waits import fit_waiting
 from tests.clickstreams import at, clicks, funnel, histories_of, visitor
@@ -217,6 +218,13 @@ def test_a_log_with_two_classes():
 )
 def test_a_log_with_nothing_to_learn_is_refused(rows, message):
     with pytest.raises(DataError, match=message):
+        fit(clicks(rows))
+
+
+def test_a_second_action_that_the_sample_misses_is_refused(monkeypatch):
+    monkeypatch.setattr("buycast_models.training.next_action.windows.MOST_STEPS_A_WINDOW", 5)
+    rows = [(f"v{n}", 100 * n, "purchase", "a") for n in range(700)] + [("v3", 301, "view", "b")]
+    with pytest.raises(DataError, match="always 'leave'"):
         fit(clicks(rows))
 
 

@@ -15,9 +15,10 @@ from buycast_models.events.log import EventLog
 from buycast_models.events.records import DAY
 from buycast_models.ids import code_of
 from buycast_models.tasks.spec import Costs
-from buycast_models.training.windows import lessons, survey, trainer
+from buycast_models.training.windows import example_sets, survey, trainer
 from buycast_models.training.windows.outcomes import Outcomes, Question, Window, top_bar
-from buycast_models.training.windows.plan import Timeline, make_plan
+from buycast_models.training.windows.plan import make_plan
+from buycast_models.training.windows.timeline import Timeline
 from tests.event_logs import (
     ORIGIN,
     event,
@@ -74,7 +75,7 @@ def test_the_report_is_json_and_judge_finds_the_same_test_rows(job):
 @pytest.mark.parametrize("job", [POWER, PAIRS], ids=lambda job: job["task"])
 def test_row_order_and_partitions_do_not_change_a_sampled_model(job, monkeypatch):
     monkeypatch.setattr(survey, "_EVENTS_SURVEYED", 15_000)
-    monkeypatch.setattr(lessons, "_NEGATIVES", 1500)
+    monkeypatch.setattr(example_sets, "_NEGATIVES", 1500)
     frame = shop().filter(pl.col("customer_id").map_elements(code_of, pl.Int64) // 2**61 != 1)  # leaves a gap
     one, many = (
         train(frame, **job),
@@ -85,7 +86,7 @@ def test_row_order_and_partitions_do_not_change_a_sampled_model(job, monkeypatch
 
 
 def test_sampled_negatives_leave_probabilities_at_the_real_rate(monkeypatch):
-    monkeypatch.setattr(lessons, "_NEGATIVES", 2000)
+    monkeypatch.setattr(example_sets, "_NEGATIVES", 2000)
     metrics = judged(train(until(shop(), -60), **PAIRS).model, PAIRS, -60)
     assert metrics["mean_probability"] == pytest.approx(metrics["base_rate"], rel=0.35)
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import fdtr, stdtr
+from scipy.special import fdtr
+from scipy.stats import ttest_ind_from_stats
 
 _LEVEL = 0.05
 
@@ -17,11 +18,8 @@ def screen(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
         below = fdtr(n1 - 1, n0 - 1, f)
         f_p = 2 * np.minimum(below, 1 - below)
         welch = f_p < _LEVEL
-        pooled = ((n1 - 1) * var1 + (n0 - 1) * var0) / (n1 + n0 - 2) * (1 / n1 + 1 / n0)
-        apart = var1 / n1 + var0 / n0
-        welch_freedom = apart**2 / ((var1 / n1) ** 2 / (n1 - 1) + (var0 / n0) ** 2 / (n0 - 1))
-        t = (mean1 - mean0) / np.sqrt(np.where(welch, apart, pooled))
-        t_p = 2 * stdtr(np.where(welch, welch_freedom, n1 + n0 - 2), -np.abs(t))
+        samples = mean1, np.sqrt(var1), n1, mean0, np.sqrt(var0), n0
+        t, t_p = np.where(welch, *(ttest_ind_from_stats(*samples, equal_var=same) for same in (False, True)))
     significant = t_p < _LEVEL
     return {
         "positive_mean": np.where(n1, mean1, np.nan),

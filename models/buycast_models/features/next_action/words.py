@@ -30,7 +30,7 @@ _ARRIVALS = (
 
 
 def describe(row: np.ndarray, group: str) -> str:
-    """What a row with at least one event says of a group of `visit_columns`."""
+    """What a row with at least one event says of a group of `columns.GROUPS`."""
     start, values = at.GROUPS[group][0], row[at.GROUPS[group]]
     if at.GAPS <= start < at.HABITS:
         return _counts(start, group, np.expm1(values))

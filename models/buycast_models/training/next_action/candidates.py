@@ -1,8 +1,7 @@
-"""What `auto` tries for next_action, and how it blends them."""
+"""What `auto` tries for next_action."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,11 @@ from buycast_models.algorithms.boosting import fit_boosting
 from buycast_models.algorithms.logistic import fit_logistic
 from buycast_models.algorithms.perceptron import fit_perceptron
 from buycast_models.algorithms.seen_classes import fit_seen_classes
-from buycast_models.evaluation.classes import class_log_loss, fit_class_stack
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Candidate, Fitted
 from buycast_models.features.next_action.columns import CLASSES, GROUPS, WIDTH
-from buycast_models.predictors.base import softmax
 from buycast_models.predictors.linear import Linear
-from buycast_models.training.next_action.examples import markov_chain
-
-_LEAST_SHARE = 0.03
-# In units of log likelihood: one window is short, so lean towards the plain mean.
-_PULL = 20.0
+from buycast_models.training.next_action.steps import markov_chain
 
 
 def auto_candidates(seed: int) -> list[Candidate]:
@@ -66,29 +59,3 @@ def _fit_markov_chain(examples: Examples) -> Fitted:
     columns, weights = GROUPS["last event"], np.zeros((CLASSES, WIDTH))
     weights[:, columns] = np.log(markov_chain(examples.x[:, columns].argmax(axis=1), examples.y)).T
     return Linear(weights, np.zeros(CLASSES), np.zeros(WIDTH), np.zeros(WIDTH), np.ones(WIDTH)), {}
-
-
-def blend(logits: Sequence[np.ndarray], y: np.ndarray) -> tuple[list[int], list[float], np.ndarray]:
-    """The candidates that are worth their time, their weights, and each class's intercept."""
-    weights, _ = fit_class_stack(logits, y, _PULL)
-    kept = np.flatnonzero(weights >= _LEAST_SHARE * weights.sum()).tolist()
-    weights, intercepts = fit_class_stack([logits[n] for n in kept], y, _PULL)
-    return kept, weights.tolist(), intercepts
-
-
-def leaderboard(names: Sequence[str], logits: Sequence[np.ndarray], y: np.ndarray) -> list[dict[str, Any]]:
-    def row(name: str, share: float | None, margin: np.ndarray) -> dict[str, Any]:
-        accuracy = float((margin.argmax(axis=1) == y).mean())
-        return {
-            "name": name,
-            "weight": share,
-            "log_loss": class_log_loss(y, softmax(margin)),
-            "accuracy": accuracy,
-        }
-
-    kept, weights, intercepts = blend(logits, y)
-    shares = {n: weight / (sum(weights) or 1) for n, weight in zip(kept, weights, strict=True)}
-    rows = [row(name, shares.get(n, 0.0), logits[n]) for n, name in enumerate(names)]
-    if len(kept) > 1:
-        rows.append(row("blend", None, np.tensordot(weights, [logits[n] for n in kept], 1) + intercepts))
-    return sorted(rows, key=lambda entry: entry["log_loss"])

@@ -8,7 +8,7 @@ import numpy as np
 from buycast_models.features.next_action.actions import LEAVE
 from buycast_models.features.next_action.colony import Colony
 from buycast_models.features.next_action.items import SOURCE, NextItems
-from buycast_models.training.next_action.examples import Steps
+from buycast_models.training.next_action.steps import Steps
 
 _MOST_MOVES = 10_000
 _SHOWN = (1, 5, 10)

@@ -8,7 +8,7 @@ from buycast_models.features.next_action.actions import LEAVE, MOVE, NO_ACTION, 
 from buycast_models.features.next_action.columns import CLASSES
 from buycast_models.predictors.base import Predictor
 from buycast_models.predictors.waiting import WAITS, Waiting
-from buycast_models.training.next_action.examples import Steps, class_shares
+from buycast_models.training.next_action.steps import Steps, class_shares
 
 # How many steps the pooled estimate counts for, against an action's own.
 _PRIOR = 10.0

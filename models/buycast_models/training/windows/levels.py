@@ -12,8 +12,8 @@ from buycast_models.events.log import EventLog
 from buycast_models.predictors.base import sigmoid
 from buycast_models.predictors.blend import Blend
 from buycast_models.training.windows.outcomes import Question, Window
-from buycast_models.training.windows.plan import Timeline
 from buycast_models.training.windows.survey import Census, take_census
+from buycast_models.training.windows.timeline import Timeline
 
 
 def rate_of(censuses: Sequence[Census]) -> float:

@@ -18,30 +18,29 @@ from buycast_models.scorers.decisions import YesNo
 from buycast_models.scorers.head import Head
 from buycast_models.scorers.reference import Reference
 from buycast_models.scorers.window import WindowModel
-from buycast_models.training.windows.lessons import Lessons
+from buycast_models.training.windows.example_sets import ExampleSets
 from buycast_models.training.windows.outcomes import Question
-from buycast_models.training.windows.plan import Timeline
+from buycast_models.training.windows.timeline import Timeline
 
 _LEAST_TO_FIT = 10
 _LOW = 0.05
 
 
 def assemble(
-    log: EventLog, question: Question, lessons: Lessons, blend: Predictor, shift: float, threshold: float
+    log: EventLog, question: Question, sets: ExampleSets, blend: Blend, shift: float, threshold: float
 ) -> WindowModel:
     """`shift` is added to all log-odds."""
-    features, present = lessons.features, lessons.present
-    assert isinstance(blend, Blend)
+    features, present = sets.features, sets.present
     blend = Blend(blend.parts, blend.weights, blend.intercept + shift)
     margin = blend.margin(present)
-    others: Predictor = Blend([_fit_outsiders(lessons.outsiders)], [1.0], shift)
+    others: Predictor = Blend([_fit_outsiders(sets.outsiders)], [1.0], shift)
     if question.per is None:
         tenure = present[:, _column(features, question, "first")]
         newest = margin[tenure <= np.nanquantile(tenure, _LOW)]
         # Even less is known of an empty history than of the newest customers, so it ranks low among them.
-        first_order = blend.margin(features.matrix(_small_first_order(lessons.timeline))).item()
+        first_order = blend.margin(features.matrix(_small_first_order(sets.timeline))).item()
         new = Constant(min(float(np.quantile(newest, _LOW)), first_order))
-        others = Switch(features.columns.index(SEEN), others, new) if len(lessons.outsiders) else new
+        others = Switch(features.columns.index(SEEN), others, new) if len(sets.outsiders) else new
     predictor = Switch(_column(features, question, "total"), blend, others)
 
     preferences = features.population.preferences

@@ -13,8 +13,9 @@ from buycast_models.features.windows.columns import choose_features
 from buycast_models.features.windows.vector import WindowFeatures
 from buycast_models.training.windows.examples import Draw, draw_examples
 from buycast_models.training.windows.outcomes import Question, Window
-from buycast_models.training.windows.plan import Timeline
-from buycast_models.training.windows.survey import NOBODY, Census, measure_populations
+from buycast_models.training.windows.populations import NOBODY, measure_populations
+from buycast_models.training.windows.survey import Census
+from buycast_models.training.windows.timeline import Timeline
 
 # Rows in all the training windows together, and in all those held out.
 _POSITIVES, _NEGATIVES, _OUTSIDERS = 40_000, 60_000, 15_000
@@ -28,7 +29,7 @@ def held_draws(censuses: Sequence[Census], features: Sequence[WindowFeatures]) -
 
 
 @dataclass
-class Lessons:
+class ExampleSets:
     examples: dict[Window, Examples]
     outsiders: Examples
     held: list[Examples]
