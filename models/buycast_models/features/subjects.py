@@ -1,10 +1,7 @@
 """Who a forecast is about: customers, or pairs of a customer and a brand, category or item."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from buycast_models.compiled import kernel
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.records import PURCHASE
 
@@ -29,25 +26,3 @@ def subjects_among(
         pairs, index = np.unique(owners * len(codes) + ranks, return_inverse=True)
         who, counterpart = pairs // len(codes), codes[pairs % len(codes)]
     return Subjects(histories, who, np.full(len(who), as_of), counterpart), rows, index
-
-
-def sum_by_code(parts: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """Add up (codes, integers) from several partitions. Integers give one sum however they are split."""
-    codes, values = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    distinct, index = np.unique(codes, return_inverse=True)
-    sums = np.zeros((len(distinct), *values.shape[1:]), np.int64)
-    np.add.at(sums, index, values)
-    return distinct, sums
-
-
-@kernel
-def position(codes: np.ndarray, code: int) -> int:
-    """Where `code` is among ascending `codes`, or -1."""
-    low, high = 0, len(codes)
-    while low < high:
-        middle = (low + high) >> 1
-        if codes[middle] < code:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(codes) and codes[low] == code else -1

@@ -14,7 +14,7 @@ from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.log import EventLog
 from buycast_models.events.records import REFUND
 from buycast_models.events.summary import EventSummary
-from buycast_models.features.subjects import position, sum_by_code
+from buycast_models.features.codes import position, sum_by_code
 
 # A history counts as if it also held this many events of the population, which draws thin ones to 100.
 SMOOTHING = 10.0

@@ -10,8 +10,8 @@ import numpy as np
 
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
+from buycast_models.features.codes import place_of
 from buycast_models.features.next_action import columns as at
-from buycast_models.features.subjects import position
 
 FIRST_PAGES = 5
 MOST_LINKS = 32
@@ -53,12 +53,6 @@ class Colony:
     @cached_property
     def graph(self) -> Graph:
         return Graph(*(getattr(self, name) for name in Graph._fields))
-
-
-@kernel
-def place_of(codes: np.ndarray, code: int) -> int:
-    """The position of a code among ascending codes, or their count if it is absent."""
-    return position(codes, code) % (len(codes) + 1)
 
 
 @kernel

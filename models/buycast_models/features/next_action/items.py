@@ -5,6 +5,7 @@ import numpy as np
 from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
 from buycast_models.events.histories import Subjects
+from buycast_models.features.codes import place_of
 from buycast_models.features.next_action.actions import count_until
 from buycast_models.features.next_action.colony import (
     MOST_LINKS,
@@ -13,7 +14,6 @@ from buycast_models.features.next_action.colony import (
     Graph,
     link_weights,
     perceive,
-    place_of,
 )
 from buycast_models.features.next_action.history import LOOK_BACK
 

@@ -6,9 +6,10 @@ from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
 from buycast_models.events.histories import Subjects
 from buycast_models.events.records import SECOND
+from buycast_models.features.codes import place_of
 from buycast_models.features.next_action import columns as at
 from buycast_models.features.next_action.actions import count_until
-from buycast_models.features.next_action.colony import Colony, Graph, describe_colony, place_of
+from buycast_models.features.next_action.colony import Colony, Graph, describe_colony
 from buycast_models.features.next_action.history import describe_history
 
 

@@ -8,7 +8,7 @@ from buycast_models.artifact import stored
 from buycast_models.compiled import kernel
 from buycast_models.events.histories import Subjects
 from buycast_models.events.records import DAY
-from buycast_models.features.subjects import position
+from buycast_models.features.codes import position
 from buycast_models.features.tgi import Preferences
 from buycast_models.features.windows.rhythm import RHYTHM, describe_rhythm
 from buycast_models.features.windows.tally import FIRST, SERIES, STATS, TOTAL, fading, observe, observe_item

@@ -4,7 +4,8 @@ import numpy as np
 
 from buycast_models.events.histories import Histories
 from buycast_models.events.records import DAY, PURCHASE
-from buycast_models.features.subjects import subjects_among, sum_by_code
+from buycast_models.features.codes import sum_by_code
+from buycast_models.features.subjects import subjects_among
 from buycast_models.features.windows.vector import WindowFeatures
 
 _MOST_COUNTERPARTS = 50_000

@@ -10,7 +10,8 @@ from buycast_models.algorithms.bg_nbd import fit_shape
 from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.log import EventLog
 from buycast_models.events.records import DAY
-from buycast_models.features.subjects import qualifying, subjects_among, sum_by_code
+from buycast_models.features.codes import sum_by_code
+from buycast_models.features.subjects import qualifying, subjects_among
 from buycast_models.features.tgi import Preferences, category_field, count_categories
 from buycast_models.features.windows.vector import COUNTERPART, Population, WindowFeatures
 from buycast_models.training.windows.outcomes import Question
