@@ -87,8 +87,8 @@ def load(data: bytes, asset: Callable[[str], bytes]) -> Any:
             case {"items": items}:
                 return {unpack(key): unpack(item) for key, item in items}
             case {"class": tag, "fields": packed}:
-                if tag not in _classes:
-                    raise ArtifactError(f"it holds a {tag!r}, from a newer release; upgrade buycast")
+                if tag not in _classes or packed.keys() - {f.name for f in fields(_classes[tag])}:
+                    raise ArtifactError(f"it holds a {tag!r} from a newer release; upgrade buycast")
                 return _classes[tag](**{name: unpack(item) for name, item in packed.items()})
         return value
 

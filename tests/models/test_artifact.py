@@ -34,7 +34,14 @@ def test_a_file_written_out_by_hand_loads_and_scores():
     assert blend.margin(np.array([[3.0], [np.nan]])).tolist() == [3.5, 0.5]
 
 
-@pytest.mark.parametrize("data", [file_of(None, format=2), file_of({"class": "os.system", "fields": {}})])
-def test_an_unknown_format_or_class_is_refused(data):
+@pytest.mark.parametrize(
+    "data",
+    [
+        file_of(None, format=2),
+        file_of({"class": "os.system", "fields": {}}),
+        file_of({"class": "constant", "fields": {"value": 0.5, "added_later": 1}}),
+    ],
+)
+def test_an_unknown_format_class_or_field_is_refused(data):
     with pytest.raises(ArtifactError, match="newer release"):
         artifact.load(data, {}.get)

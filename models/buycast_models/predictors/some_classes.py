@@ -15,7 +15,10 @@ class SomeClasses:
     unseen: float  # the log probability of each other class
 
     def margin(self, x: np.ndarray) -> np.ndarray:
-        return _widen(self.predictor.margin(x).reshape(len(x), -1), self.seen, self.size, self.unseen)
+        margin = self.predictor.margin(x)
+        return _widen(
+            margin.reshape(-1, 1) if margin.ndim == 1 else margin, self.seen, self.size, self.unseen
+        )
 
 
 @kernel

@@ -135,6 +135,11 @@ def test_a_visitor_without_events_is_scored_as_new(model):
     assert len(model.suggest(nobody, 5)[0]) == 5
 
 
+def test_no_visitors_get_no_scores(model):
+    nobody = model.everyone(histories_of(EVENTS), at(-1))
+    assert model.score(nobody, reasons=1) == {"label": [], "probabilities": [], "stage": [], "reasons": []}
+
+
 def test_suggestions_follow_the_links_and_skip_the_current_item(model):
     (suggested,) = model.suggest(visitor([(0, "view", "i8"), (9, "view", "i7")], 9), 200)
     codes, chances = zip(*suggested, strict=True)
