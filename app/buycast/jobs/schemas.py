@@ -43,6 +43,9 @@ class TaskInfo(BaseModel):
     name: str
     question: str
     trains_on: list[str]
+    fields: dict[str, dict[str, Any]] = Field(
+        description="For each kind of dataset, the request's fields that apply, with their defaults."
+    )
     headline: str = Field(description="The metric that versions are compared on.")
     algorithms: dict[str, dict[str, Any]] = Field(description="The JSON schema of each algorithm's options.")
 

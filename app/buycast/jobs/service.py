@@ -16,6 +16,7 @@ from buycast.settings import Settings
 from buycast.times import now
 from buycast_models.events.records import SECOND
 from buycast_models.tasks import TASK_NAMES, task_named
+from buycast_models.tasks.base import Task
 
 UNFINISHED = jobs.c.status.in_(("queued", "running"))
 
@@ -75,16 +76,18 @@ def ending(status: Status, **columns: Any) -> dict[str, Any]:
 
 
 def describe_tasks() -> list[TaskInfo]:
-    return [
-        TaskInfo(
-            name=task.name,
-            question=task.question,
-            trains_on=[
-                kind for kind, route in (("events", task.on_events), ("table", task.on_table)) if route
-            ],
-            headline=task.headline,
-            algorithms={"auto": {}}
-            | {name: a.options.model_json_schema() for name, a in task.algorithms.items()},
-        )
-        for task in map(task_named, TASK_NAMES)
-    ]
+    return [_described(task_named(name)) for name in TASK_NAMES]
+
+
+def _described(task: Task) -> TaskInfo:
+    routes = (("events", task.on_events), ("table", task.on_table))
+    fields = {kind: dict(route.fields) for kind, route in routes if route}
+    return TaskInfo(
+        name=task.name,
+        question=task.question,
+        trains_on=list(fields),
+        fields=fields,
+        headline=task.headline,
+        algorithms={"auto": {}}
+        | {name: a.options.model_json_schema() for name, a in task.algorithms.items()},
+    )

@@ -51,6 +51,8 @@ class Route(Generic[Summary]):
 
     prepare: Callable[[Spec, Summary], Spec]
     trainer: str
+    # The fields of a Spec that shape this route's question, each with its default or None.
+    fields: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

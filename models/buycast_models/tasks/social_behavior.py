@@ -56,7 +56,9 @@ TASK = Task(
     name="social_behavior",
     question="What does this post say that its writer wants or feels?",
     headline="macro_f1",
-    on_table=Route(_prepare, "buycast_models.training.posts.trainer"),
+    on_table=Route(
+        _prepare, "buycast_models.training.posts.trainer", dict.fromkeys(("target", "text_column", "ignore"))
+    ),
     algorithms={
         "cnn_ensemble": Algorithm("buycast_models.algorithms.cnn_ensemble:CnnEnsemble", CnnEnsembleOptions)
     },

@@ -56,4 +56,8 @@ def _prepare(spec: Spec, table: TableSummary) -> Spec:
     return spec.model_copy(update={"horizon_days": None})
 
 
-ON_TABLE: Route[TableSummary] = Route(_prepare, "buycast_models.training.tables.trainer")
+ON_TABLE: Route[TableSummary] = Route(
+    _prepare,
+    "buycast_models.training.tables.trainer",
+    dict.fromkeys(("target", "positive", "top_share", "ignore", "costs")),
+)

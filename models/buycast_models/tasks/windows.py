@@ -19,7 +19,9 @@ _OF_TABLES = ("target", "positive", "ignore", "text_column")
 
 def on_events(horizon_days: float, by_spend: bool = False) -> Route[EventSummary]:
     """The route of a task with this default horizon, whose label is a purchase, or a rank `by_spend`."""
-    return Route(partial(_prepare, horizon_days, by_spend), "buycast_models.training.windows.trainer")
+    own = {"top_share": _TOP_SHARE} if by_spend else {"per": "customer"}
+    fields = {"horizon_days": horizon_days, **own, "costs": None}
+    return Route(partial(_prepare, horizon_days, by_spend), "buycast_models.training.windows.trainer", fields)
 
 
 def shortest_horizon(summary: EventSummary) -> int:

@@ -161,3 +161,17 @@ def test_no_page_is_wider_than_a_phone_or_shows_a_missing_value(tab, power):
         tab.open(address)
         assert tab.page.locator("html").evaluate("page => page.scrollWidth") == 360, address
         assert not re.search("undefined|NaN|null|cannot be shown", tab.page.inner_text("main")), address
+
+
+def test_the_training_form_takes_its_fields_and_defaults_from_the_service(tab, site):
+    site.upload("clicks", "customer_id,timestamp,brand\n1,2025-01-01,Kiln\n")
+    tab.open("train?dataset=clicks")
+    for task, shown in (
+        ("Purchase intent", {"Days to look ahead": "7", "Predict for": "customer"}),
+        ("Purchasing power", {"Days to look ahead": "90", "Big spenders are the top (%)": "20"}),
+        ("Next action", {}),
+    ):
+        tab.page.get_by_label(task).check()
+        labels = ("Days to look ahead", "Predict for", "Big spenders are the top (%)")
+        assert {label: each.input_value() for label in labels for each in tab.field(label).all()} == shown
+        expect(tab.field("Cost of a wrong yes")).to_have_count(1 if shown else 0)

@@ -2,11 +2,11 @@
 
 import { fixed, percent, period, words } from "./format.js";
 
-// `name` and `days` are what the training form suggests.
+// `name` is what the training form suggests for the model.
 export const TASKS = {
-  repeat_purchase: { title: "Repeat purchase", name: "repeat-buyers", days: 90, did: "bought again" },
-  purchase_intent: { title: "Purchase intent", name: "likely-buyers", days: 7, did: "bought" },
-  purchasing_power: { title: "Purchasing power", name: "big-spenders", days: 90, did: "became top spenders" },
+  repeat_purchase: { title: "Repeat purchase", name: "repeat-buyers", did: "bought again" },
+  purchase_intent: { title: "Purchase intent", name: "likely-buyers", did: "bought" },
+  purchasing_power: { title: "Purchasing power", name: "big-spenders", did: "became top spenders" },
   next_action: { title: "Next action", name: "next-action" },
   social_behavior: { title: "Social behaviour", name: "post-classes" },
 };

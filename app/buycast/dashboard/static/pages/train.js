@@ -61,7 +61,8 @@ function trainingForm(tasks, datasets, taken, wanted) {
   }
 
   function showFields(task, dataset) {
-    const [asked, advanced] = [questionFields(task, dataset), advancedFields(task)];
+    const defaults = task.fields[dataset.kind];
+    const [asked, advanced] = [questionFields(defaults, dataset), advancedFields(task, defaults)];
     const name = nameInput(freeName(TASKS[task.name]?.name ?? task.name, taken));
     fill(
       details,

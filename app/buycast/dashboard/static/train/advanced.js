@@ -3,7 +3,6 @@
 import { fill } from "../dom.js";
 import { cell, words } from "../format.js";
 import { checkboxes, field, fieldGrid, jsonOf, numberInput, numberOf, select } from "../forms.js";
-import { answersYesOrNo } from "./question.js";
 
 const PROMOTIONS = [
   ["auto", "Unless it is clearly worse"],
@@ -11,7 +10,7 @@ const PROMOTIONS = [
   ["never", "Not until I say so"],
 ];
 
-export function advancedFields(task) {
+export function advancedFields(task, defaults) {
   const own = fieldGrid();
   let options = [];
   function onchange() {
@@ -33,7 +32,7 @@ export function advancedFields(task) {
       fieldGrid(
         field("Go live", promote),
         field("Seed", seed),
-        answersYesOrNo(task) && [
+        "costs" in defaults && [
           field("Cost of a wrong yes", wasted, "Give both costs, or neither."),
           field("Cost of a missed yes", missed),
         ],

@@ -1,13 +1,12 @@
-// The fields that apply to a task on a dataset. Each part has a `view`, and `read()` gives its share of the request.
+// The fields that apply to a task on a dataset. The service says which they are, and their defaults.
 
 import { checkboxes, field, numberInput, numberOf, select, shareOf, textInput, textOf } from "../forms.js";
-import { COUNTERPARTS, TASKS } from "../terms.js";
+import { COUNTERPARTS } from "../terms.js";
 import { folded } from "../widgets.js";
 
-export const answersYesOrNo = (task) => task.headline === "roc_auc";
-
-export function questionFields(task, dataset) {
-  const parts = dataset.kind === "table" ? onTable(task, dataset) : onEvents(task, dataset);
+/** Each part has a `view`, and `read()` gives its share of the request. */
+export function questionFields(defaults, dataset) {
+  const parts = (dataset.kind === "table" ? onTable : onEvents)(defaults, dataset).filter(Boolean);
   return {
     view: parts.map((part) => part.view),
     read: () => Object.assign({}, ...parts.map((part) => part.read())),
@@ -21,29 +20,25 @@ function setting(name, read, label, control, hint) {
   };
 }
 
-const percentInput = (value) => numberInput({ value, min: 0.1, max: 99.9 });
+const percentInput = (share) =>
+  numberInput({ value: share && Number((100 * share).toFixed(1)), min: 0.1, max: 99.9 });
 
-function onEvents(task, { counts }) {
-  if (!answersYesOrNo(task)) return [];
-  const days = numberInput({ value: TASKS[task.name]?.days, min: 0.04, max: 3650 });
-  const horizon = setting(
-    "horizon_days",
-    numberOf,
-    "Days to look ahead",
-    days,
-    "A longer look needs more history.",
-  );
-  if (task.name === "purchasing_power") {
-    return [horizon, setting("top_share", shareOf, "Big spenders are the top (%)", percentInput(20))];
-  }
+function onEvents(defaults, { counts }) {
+  const days = numberInput({ value: defaults.horizon_days, min: 0.04, max: 3650 });
   const pairs = Object.entries(COUNTERPARTS)
     .filter(([name]) => counts[name] > 0)
     .map(([name, noun]) => [name, `Each customer and ${noun}`]);
-  const per = setting("per", textOf, "Predict for", select([["customer", "Each customer"], ...pairs]));
-  return pairs.length ? [horizon, per] : [horizon];
+  const per = select([["customer", "Each customer"], ...pairs], defaults.per);
+  return [
+    "horizon_days" in defaults &&
+      setting("horizon_days", numberOf, "Days to look ahead", days, "A longer look needs more history."),
+    "top_share" in defaults &&
+      setting("top_share", shareOf, "Big spenders are the top (%)", percentInput(defaults.top_share)),
+    "per" in defaults && pairs.length > 0 && setting("per", textOf, "Predict for", per),
+  ];
 }
 
-function onTable(task, { columns }) {
+function onTable(defaults, { columns }) {
   const names = Object.keys(columns);
   const target = select([["", "Choose…"], ...names], "", { required: true });
   const ignored = checkboxes(
@@ -53,21 +48,20 @@ function onTable(task, { columns }) {
   const text = select([["", "Find it for me"], ...names]);
   return [
     setting("target", textOf, "Column to predict", target),
-    ...(answersYesOrNo(task)
-      ? positives(target, columns)
-      : [setting("text_column", textOf, "Column with the post", text)]),
+    "positive" in defaults &&
+      setting("positive", textOf, "Value that means yes", textInput(), "By default the rarer of two."),
+    "top_share" in defaults && topShareOf(target, columns),
+    "text_column" in defaults && setting("text_column", textOf, "Column with the post", text),
     { view: folded("Columns to leave out", ignored.view), read: () => ({ ignore: ignored.chosen() }) },
   ];
 }
 
-function positives(target, columns) {
+/** It shows only while the target is a column of numbers. */
+function topShareOf(target, columns) {
   const share = percentInput();
-  const byShare = setting("top_share", shareOf, "Or yes is the top (%)", share, "For a column of amounts.");
-  const showShare = () => (byShare.view.hidden = share.disabled = columns[target.value] !== "number");
-  target.addEventListener("change", showShare);
-  showShare();
-  return [
-    setting("positive", textOf, "Value that means yes", textInput(), "By default the rarer of two."),
-    byShare,
-  ];
+  const part = setting("top_share", shareOf, "Or yes is the top (%)", share, "For a column of amounts.");
+  const show = () => (part.view.hidden = share.disabled = columns[target.value] !== "number");
+  target.addEventListener("change", show);
+  show();
+  return part;
 }
