@@ -15,6 +15,8 @@ from buycast_models.tasks.spec import Spec
 from buycast_models.training.posts.trainer import train
 from tests.real_data import require
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 
 def spec_for(table, **fields):
     spec = Spec(**{"task": TASK.name, "target": "behavior", **fields})

@@ -21,8 +21,9 @@ class Pretrained(BaseSettings):
 
     # Downloads go in here, unless HF_HOME or HF_HUB_CACHE names a place.
     data_dir: Path = Path("buycast-data")
-    # The sentence encoder of `auto`, or `off`. It has a tokenizer.json and the file below.
-    text_encoder: str = "Xenova/all-MiniLM-L6-v2"
+    # The sentence encoder of `auto`, or `off`. By default, one that suits the posts' language.
+    text_encoder: str = ""
+    # Its network, beside a tokenizer.json: an ONNX file, or a BERT's safetensors with a config.json.
     text_encoder_file: str = "onnx/model_quantized.onnx"
     # The networks of `cnn_ensemble`, with commas between. Each has timm's config.json and model.safetensors.
     cnn_backbones: Annotated[list[str], NoDecode] = Field(

@@ -6,8 +6,10 @@ from buycast_models.algorithms.sparse_softmax import fit_sparse_softmax
 from buycast_models.compiled import kernel
 from buycast_models.features.posts.ngrams import FIRST_RUN
 from buycast_models.features.posts.sparse import SparseRows
+from buycast_models.features.posts.tokens import Tokens
 from buycast_models.predictors.linear import Linear
 from buycast_models.predictors.sparse_linear import SparseLinear, places_of
+from buycast_models.predictors.token_readers import TokenMean
 
 # The prior variance of a typical post's logit: from its words, again from its runs, and from its vector.
 _NGRAM_VARIANCE, _VECTOR_VARIANCE = 1.5, 2.0
@@ -46,6 +48,10 @@ def fit_vectors(x: np.ndarray, y: np.ndarray, classes: int, seed: int) -> Linear
     weights = np.ascontiguousarray(fitted.weights.T, np.float64)
     intercepts = fitted.intercepts - weights @ centre - np.log(kept)
     return Linear(weights, intercepts, centre, -np.ones(width), np.ones(width))
+
+
+def fit_token_means(x: Tokens, y: np.ndarray, classes: int, seed: int) -> TokenMean:
+    return TokenMean(fit_vectors(x.means, y, classes, seed))
 
 
 def _common(x: SparseRows, y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,11 +11,21 @@ from buycast_models import artifact
 from buycast_models.errors import DataError
 from buycast_models.evaluation.classes import macro_f1
 from buycast_models.simulation import social_posts
+from buycast_models.training.posts import candidates
 from buycast_models.training.posts import rows as post_rows
 from buycast_models.training.posts import trainer as posts
 from buycast_models.training.posts.rows import Posts
 from buycast_models.training.posts.selection import choose_bias, choose_stack
-from tests.posts import encoder_folder, reloaded, simulated, spec_for, table_of, trained_on
+from tests.posts import (
+    MULTILINGUAL,
+    downloaded,
+    encoder_folder,
+    reloaded,
+    simulated,
+    spec_for,
+    table_of,
+    trained_on,
+)
 from tests.real_data import real_file
 
 
@@ -97,7 +108,7 @@ def test_a_hundred_classes():
 @pytest.mark.parametrize("limit", ["posts", "characters"])
 def test_a_sample_past_the_limits_keeps_the_rare_class(monkeypatch, limit):
     if limit == "posts":
-        monkeypatch.setitem(posts._MOST_POSTS, "auto", 300)
+        monkeypatch.setattr(posts, "_MOST_POSTS", 300)
     else:
         monkeypatch.setattr(post_rows, "_MOST_TEXT", 12_000)
     rare = table_of([(f"win {n} prizes", "spam") for n in range(6)])
@@ -152,7 +163,23 @@ def test_the_encoder_helps_in_english_and_travels_with_the_version():
     assert result.model.score([{"text": "thanks for the flight"}], 1)["reasons"][0][0]["feature"] == "thanks"
 
 
-def test_chinese_reviews():
-    result = trained_on(real_posts("waimai.csv.gz", "comment", "sentiment", 3200))
-    assert result.metrics["macro_f1"] > 0.83
+def test_chinese_reviews_get_the_multilingual_encoder(monkeypatch):
+    downloaded(MULTILINGUAL, "tokenizer.json", "config.json", "model.safetensors")
+    monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
+    result = trained_on(real_posts("waimai.csv.gz", "comment", "sentiment", 3200), encoder="")
+    losses = {row["name"]: row["log_loss"] for row in result.leaderboard}
+
+    assert result.details["pretrained"] == [MULTILINGUAL]
+    assert losses["blend"] < losses["tf_idf"] - 0.01
+    assert result.metrics["macro_f1"] > 0.85
     assert result.validation["rows"] == pytest.approx(640, abs=5)
+    assert reloaded(result.model).score([{"text": "非常好吃"}, {"text": "又冷又难吃"}])["label"] == ["1", "0"]
+
+
+def test_too_many_tokens_leave_the_mean_vector_alone(monkeypatch):
+    monkeypatch.setattr(candidates, "_MOST_TOKEN_CELLS", 1000)
+    result = trained_on(social_posts(60), encoder_folder())
+    losses = {row["name"]: row["log_loss"] for row in result.leaderboard}
+
+    assert "too many tokens" in note_of(result, "token_network")
+    assert losses["sentence_encoder"] < result.baseline["log_loss"]

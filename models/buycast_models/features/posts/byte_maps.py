@@ -33,7 +33,8 @@ class ByteMaps:
 
     def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
         """Every backbone's features, side by side."""
-        return in_batches(self._features, texts, max(1, _PIXELS_AT_ONCE // self.side**2), progress)
+        size = max(1, _PIXELS_AT_ONCE // self.side**2)
+        return np.concatenate(in_batches(self._features, texts, size, progress))
 
     def _features(self, texts: Sequence[str]) -> np.ndarray:
         maps = np.array([byte_map(text, self.side) for text in texts])

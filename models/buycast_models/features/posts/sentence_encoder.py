@@ -11,7 +11,12 @@ from buycast_models.features.posts.batches import in_batches
 from buycast_models.tasks.spec import Progress, no_progress
 
 _MOST_TOKENS = 128
-_BATCH = 8
+BATCH = 8
+
+
+def unit_mean(vectors: np.ndarray) -> np.ndarray:
+    total = vectors.sum(axis=0)
+    return total / np.linalg.norm(total)
 
 
 @stored("sentence_encoder")
@@ -22,17 +27,22 @@ class SentenceEncoder:
     tokenizer: bytes
 
     def read(self, texts: Sequence[str], progress: Progress = no_progress) -> np.ndarray:
-        return in_batches(lambda batch: np.array([self._vector(t) for t in batch]), texts, _BATCH, progress)
+        return np.concatenate(in_batches(self._means, texts, BATCH, progress))
 
-    def _vector(self, text: str) -> np.ndarray:
+    def token_count(self, text: str) -> int:
+        return len(self._loaded[0].encode(text).ids)
+
+    def token_vectors(self, text: str) -> np.ndarray:
         # One post a run: a quantised network scales by the range of all that it is given, padding included,
         # so in a batch each post's vector would depend on the others.
         tokenizer, session, inputs = self._loaded
         ids = np.array([tokenizer.encode(text).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = session.run(None, {name: given[name] for name in inputs})[0]
-        total = states.reshape(-1, states.shape[-1]).sum(axis=0)
-        return total / np.linalg.norm(total)
+        return states.reshape(-1, states.shape[-1])
+
+    def _means(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([unit_mean(self.token_vectors(text)) for text in texts])
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, list[str]]:

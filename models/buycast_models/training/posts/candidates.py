@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,18 +11,26 @@ import numpy as np
 from safetensors import numpy as safetensors
 from safetensors import safe_open
 
-from buycast_models.algorithms.text_linear import fit_naive_bayes_weighted, fit_tf_idf, fit_vectors
+from buycast_models.algorithms.text_linear import (
+    fit_naive_bayes_weighted,
+    fit_tf_idf,
+    fit_token_means,
+    fit_vectors,
+)
+from buycast_models.algorithms.token_network import fit_token_network
 from buycast_models.errors import DataError
 from buycast_models.features.posts.backbones import FAMILIES, Backbone, require_torch
 from buycast_models.features.posts.byte_maps import ByteMaps
 from buycast_models.features.posts.ngrams import Ngrams
-from buycast_models.features.posts.sentence_encoder import SentenceEncoder
+from buycast_models.features.posts.tokens import TokenEncoder
 from buycast_models.pretrained import Pretrained, UnavailableError
 from buycast_models.scorers.text import Reader
 from buycast_models.tasks.social_behavior import TASK
 from buycast_models.tasks.spec import Spec
+from buycast_models.training.posts.encoders import choose_encoder, load_encoder
 
-_ENCODER = "sentence_encoder"
+_ENCODER, _TOKEN_NETWORK = "sentence_encoder", "token_network"
+_MOST_TOKEN_CELLS = 200_000_000
 _ARCHITECTURE = re.compile(rf"({'|'.join(FAMILIES)})\d+")
 _IMAGENET_LAYERS = ("pre_logits.", "head.", "classifier.", "fc.")
 
@@ -46,23 +54,36 @@ class Lineup:
     absent: dict[str, str] = field(default_factory=dict)
 
 
-def candidates_for(spec: Spec) -> Lineup:
-    return _auto(Pretrained(), spec.seed) if spec.algorithm == "auto" else _cnn_ensemble(Pretrained(), spec)
+def candidates_for(spec: Spec, texts: Sequence[str]) -> Lineup:
+    settings = Pretrained()
+    return _auto(settings, texts, spec.seed) if spec.algorithm == "auto" else _cnn_ensemble(settings, spec)
 
 
-def _auto(settings: Pretrained, seed: int) -> Lineup:
+def _auto(settings: Pretrained, texts: Sequence[str], seed: int) -> Lineup:
+    def candidate(name: str, reader: Reader, fit: Callable[..., Any]) -> PostCandidate:
+        return PostCandidate(name, reader, partial(fit, seed=seed))
+
     ngrams = Ngrams()
-    candidates = [
-        PostCandidate("tf_idf", ngrams, partial(fit_tf_idf, seed=seed)),
-        PostCandidate("naive_bayes_weighted", ngrams, partial(fit_naive_bayes_weighted, seed=seed)),
+    counting = [
+        candidate("tf_idf", ngrams, fit_tf_idf),
+        candidate("naive_bayes_weighted", ngrams, fit_naive_bayes_weighted),
     ]
-    if settings.text_encoder.casefold() == "off":
-        return Lineup(candidates, absent={_ENCODER: "BUYCAST_TEXT_ENCODER is off"})
+    model, file = choose_encoder(settings, texts)
+    if model.casefold() == "off":
+        return Lineup(counting, absent={_ENCODER: "BUYCAST_TEXT_ENCODER is off"})
     try:
-        candidates.append(PostCandidate(_ENCODER, load_encoder(settings), partial(fit_vectors, seed=seed)))
+        encoder = load_encoder(settings, model, file)
     except UnavailableError as why:
-        return Lineup(candidates, absent={_ENCODER: f"{why}; BUYCAST_TEXT_ENCODER can name a local folder"})
-    return Lineup(candidates, [settings.text_encoder])
+        return Lineup(counting, absent={_ENCODER: f"{why}; BUYCAST_TEXT_ENCODER can name a local folder"})
+    if sum(map(encoder.token_count, texts)) * encoder.read([""]).size > _MOST_TOKEN_CELLS:
+        absent = {_TOKEN_NETWORK: "the posts have too many tokens to hold a vector for each"}
+        return Lineup([*counting, candidate(_ENCODER, encoder, fit_vectors)], [model], absent)
+    tokens = TokenEncoder(encoder)
+    reading = [
+        candidate(_ENCODER, tokens, fit_token_means),
+        candidate(_TOKEN_NETWORK, tokens, fit_token_network),
+    ]
+    return Lineup(counting + reading, [model])
 
 
 def _cnn_ensemble(settings: Pretrained, spec: Spec) -> Lineup:
@@ -77,19 +98,6 @@ def _cnn_ensemble(settings: Pretrained, spec: Spec) -> Lineup:
         ) from why
     candidate = PostCandidate(spec.algorithm, ByteMaps(backbones, method.map_size), method.fit)
     return Lineup([candidate], settings.cnn_backbones)
-
-
-def load_encoder(settings: Pretrained) -> SentenceEncoder:
-    files = (settings.file(settings.text_encoder, n) for n in (settings.text_encoder_file, "tokenizer.json"))
-    encoder = SentenceEncoder(*(path.read_bytes() for path in files))
-    try:
-        encoder.read(["a trial"])
-    # ONNX Runtime's errors have no narrower base class.
-    except Exception as error:
-        raise UnavailableError(
-            f"{settings.text_encoder} does not run as an encoder ({error!s:.200})"
-        ) from error
-    return encoder
 
 
 def load_backbone(settings: Pretrained, model: str) -> Backbone:

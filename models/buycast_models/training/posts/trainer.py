@@ -28,9 +28,8 @@ from buycast_models.training.posts.rows import (
 from buycast_models.training.posts.selection import Stack, choose_bias, choose_stack, leaderboard
 from buycast_models.training.posts.validation import HeldOut, choose_plan, hold_out
 from buycast_models.training.tables.rows import PARTS
-from buycast_models.training.tables.validation import Plan
 
-_MOST_POSTS = {"auto": 100_000, "cnn_ensemble": 20_000}
+_MOST_POSTS, _MOST_POSTS_NAMED = 100_000, 20_000
 _JUDGED_POSTS = 20_000
 _FEW_PER_CLASS = 20
 
@@ -38,23 +37,25 @@ _FEW_PER_CLASS = 20
 def train(spec: Spec, data: pl.DataFrame, progress: Progress = no_progress) -> Trained:
     progress(0.0, "reading the posts")
     frame = labelled(spec, data)
-    posts = arrange(frame, class_names(frame["label"], spec.target), _MOST_POSTS[spec.algorithm], spec.seed)
+    named = spec.algorithm != "auto"
+    most = _MOST_POSTS_NAMED if named else _MOST_POSTS
+    posts = arrange(frame, class_names(frame["label"], spec.target), most, spec.seed)
     if scarce := classes_under(posts, LEAST_PER_CLASS):
         raise DataError(
             f"each class needs {LEAST_PER_CLASS} different posts in {spec.text_column!r}, and these have "
             f"fewer: {scarce}; label more posts, or merge or remove those classes"
         )
-    lineup = candidates_for(spec)
+    lineup = candidates_for(spec, posts.texts)
     candidates = lineup.candidates
     readers = dict.fromkeys(candidate.reader for candidate in candidates)
     read = {
         reader: reader.read(posts.texts, lambda share, at: progress(0.6 * share, at)) for reader in readers
     }
 
-    plan = choose_plan(posts, named=spec.algorithm != "auto")
+    plan = choose_plan(posts, named)
     readings = [read[candidate.reader] for candidate in candidates]
     held = hold_out(posts, candidates, readings, plan, spec.seed, lambda s, at: progress(0.6 + 0.3 * s, at))
-    metrics, baseline = _test(posts, held, plan)
+    metrics, baseline = _test(posts, held)
 
     progress(0.9, "fitting on every post")
     rows, logits = held.forecasts(range(PARTS))
@@ -93,10 +94,10 @@ def judge(
     return class_metrics(posts.y, softmax(logits), model.decision.choose(logits), posts.names)
 
 
-def _test(posts: Posts, held: HeldOut, plan: Plan) -> tuple[dict[str, Any], dict[str, Any]]:
+def _test(posts: Posts, held: HeldOut) -> tuple[dict[str, Any], dict[str, Any]]:
     """The metrics of all that training does, redone without each tested part, and of the majority class."""
     results = []
-    for test in plan.tested:
+    for test in held.plan.tested:
         rows, logits = held.forecasts([part for part in range(PARTS) if part != test], unseen=[test])
         stack = choose_stack(logits, posts.y[rows])
         bias = choose_bias(stack.logits(logits), posts.y[rows])

@@ -25,9 +25,10 @@ def choose_plan(posts: Posts, named: bool) -> Plan:
 
 @dataclass(frozen=True)
 class HeldOut:
+    plan: Plan
     part: np.ndarray
-    # For the parts that a fit left out, each candidate's logits on those parts' posts.
-    fits: dict[tuple[int, ...], np.ndarray]
+    # For each of the plan's fits, each candidate's logits on the posts that it left out.
+    fits: list[np.ndarray]
 
     def forecasts(
         self, parts: Sequence[int], unseen: Sequence[int] = ()
@@ -38,10 +39,9 @@ class HeldOut:
         """
         rows, logits = [], []
         for part in parts:
-            if able := [left_out for left_out in self.fits if {part, *unseen} <= set(left_out)]:
-                left_out = min(able, key=len)
+            if (fit := self.plan.fit_without(part, *unseen)) is not None:
                 rows.append(np.flatnonzero(self.part == part))
-                logits.append(self.fits[left_out][:, self.part[np.isin(self.part, left_out)] == part])
+                logits.append(self.fits[fit][:, self.part[np.isin(self.part, self.plan.fits[fit])] == part])
         return np.concatenate(rows), list(np.concatenate(logits, axis=1))
 
 
@@ -64,9 +64,7 @@ def hold_out(
         logits.append(result)
         progress(done / len(calls), "comparing candidates")
     size = len(candidates)
-    return HeldOut(
-        part, {fit: np.array(logits[size * at : size * (at + 1)]) for at, fit in enumerate(plan.fits)}
-    )
+    return HeldOut(plan, part, [np.array(logits[at : at + size]) for at in range(0, len(logits), size)])
 
 
 def _fit_and_predict(fit: Any, x: Any, y: np.ndarray, classes: int, held: np.ndarray) -> np.ndarray:

@@ -25,6 +25,11 @@ class Plan:
     fits: Sequence[tuple[int, ...]]
     tested: Sequence[int]
 
+    def fit_without(self, *parts: int) -> int | None:
+        """The place of the fit that saw the most rows without seeing these parts."""
+        able = [place for place, fit in enumerate(self.fits) if set(parts) <= set(fit)]
+        return min(able, key=lambda place: len(self.fits[place]), default=None)
+
 
 # A fit that leaves out two parts serves twice: either is the validation part while the other is the test.
 NESTED = Plan("nested five-fold cross-validation", [*_SINGLES, *combinations(_ALL, 2)], _ALL)
@@ -65,14 +70,13 @@ def validate(
     margins = np.split(held_out_margins(candidates, folds, progress), ends[:-1])
     parts = [part[np.isin(part, left_out)] for left_out in plan.fits]
 
-    def fit_for(*left_out: int) -> int | None:
-        """The fit that saw the most rows without seeing these parts."""
-        able = [place for place, fit in enumerate(plan.fits) if set(left_out) <= set(fit)]
-        return min(able, key=lambda place: len(plan.fits[place]), default=None)
-
     def select_without(*test: int) -> Selection:
         # With one candidate there is only a threshold and a scale to set, which plain folds can do.
-        sources = [(p, fit_for(p) if plan is FOLDS else fit_for(p, *test)) for p in _ALL if p not in test]
+        sources = [
+            (p, plan.fit_without(p) if plan is FOLDS else plan.fit_without(p, *test))
+            for p in _ALL
+            if p not in test
+        ]
         held = [
             Examples(margins[fit], folds[fit].held.y, folds[fit].held.weight).take(parts[fit] == p)
             for p, fit in sources
@@ -82,7 +86,7 @@ def validate(
 
     tested, probabilities, labels = [], [], []
     for test in plan.tested:
-        selection, fit = select_without(test), fit_for(test)
+        selection, fit = select_without(test), plan.fit_without(test)
         assert fit is not None
         chosen = [candidates.index(candidate) for candidate in selection.chosen]
         own = parts[fit] == test
