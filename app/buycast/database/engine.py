@@ -1,4 +1,3 @@
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -14,13 +13,22 @@ Row = sa.Row[*tuple[Any, ...]]
 
 # SQLite has one writer at a time, and a large import holds that place while it commits.
 _WRITE_WAIT_SECONDS = 60
-_SQLITE_PRAGMAS = (
-    "synchronous = FULL",  # an acknowledged write survives a power cut
-    "foreign_keys = ON",
-    "secure_delete = ON",  # a deleted customer leaves no bytes behind
-    "journal_size_limit = 67108864",
-    "wal_autocheckpoint = 4000",
-    "cache_size = -16000",
+_SQLITE_SETTINGS = (
+    "PRAGMA synchronous = FULL",  # an acknowledged write survives a power cut
+    "PRAGMA foreign_keys = ON",
+    "PRAGMA secure_delete = ON",  # a deleted customer leaves no bytes behind
+    "PRAGMA journal_size_limit = 67108864",
+    "PRAGMA wal_autocheckpoint = 4000",
+    "PRAGMA cache_size = -16000",
+)
+_POSTGRES_SETTINGS = (
+    # Every query is written for an index, and a plan made for a small table is kept while the table grows.
+    "SET enable_seqscan = off",
+    "SET plan_cache_mode = force_generic_plan",
+    "SET jit = off",  # which the cost of an unavoidable scan would now set off
+    # The default compression is most of the cost of storing and reading events.
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+    "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)",
 )
 # Without these, a server that vanishes without closing its connections is waited for for hours.
 _POSTGRES_TIMEOUTS = {
@@ -50,8 +58,7 @@ class Database:
             hide_parameters=True,
             json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
         )
-        if self.is_sqlite:
-            sa.event.listen(self.engine, "connect", _configure_sqlite)
+        sa.event.listen(self.engine, "connect", self._configure)
         driver: Any = self.engine.dialect.loaded_dbapi
         # What "try again later" looks like, from SQLAlchemy or straight from the driver.
         self.outages = (sa.exc.OperationalError, sa.exc.TimeoutError, driver.OperationalError)
@@ -106,21 +113,20 @@ class Database:
         dialect = self.engine.dialect
         arguments, keywords = dialect.create_connect_args(self.engine.url)
         connection: Any = dialect.connect(*arguments, **{**keywords, **self._connect_args})
-        if self.is_sqlite:
-            _configure_sqlite(connection, None)
-        else:
+        self._configure(connection)
+        if not self.is_sqlite:
             connection.autocommit = True
         return raw_for(dialect, connection)
+
+    def _configure(self, connection: Any, _record: object = None) -> None:
+        for statement in _SQLITE_SETTINGS if self.is_sqlite else _POSTGRES_SETTINGS:
+            connection.execute(statement)
+        connection.commit()
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has the `on_conflict` methods."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in _SQLITE_PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
 
 
 @cache
