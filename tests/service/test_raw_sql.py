@@ -9,7 +9,8 @@ from buycast.settings import Settings
 
 KNOWN = "SELECT code FROM event_ids WHERE dataset_id = ? AND code IN ?"
 ROWS_READ = """
-    SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname IN ('event_ids', 'event_ids_pkey')"""
+    SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+    WHERE relname IN ('event_ids', 'event_ids_pkey')"""
 
 
 def add(driver, dataset_id, codes):

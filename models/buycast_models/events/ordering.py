@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.events.records import OTHER
 
 
@@ -48,7 +48,7 @@ def sort_histories(events: np.ndarray, offsets: np.ndarray) -> None:
             history[i] = unsorted[by_key[by_time[i]]]
 
 
-@kernel
+@subroutine
 def _in_order(history: np.ndarray) -> bool:
     for i in range(1, len(history)):
         step = history[i]["time"] - history[i - 1]["time"]

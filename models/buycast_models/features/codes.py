@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import subroutine
 
 
 def sum_by_code(parts: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -16,7 +16,7 @@ def sum_by_code(parts: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndar
     return distinct, sums
 
 
-@kernel
+@subroutine
 def position(codes: np.ndarray, code: int) -> int:
     """Where `code` is among ascending `codes`, or -1."""
     low, high = 0, len(codes)
@@ -29,7 +29,7 @@ def position(codes: np.ndarray, code: int) -> int:
     return low if low < len(codes) and codes[low] == code else -1
 
 
-@kernel
+@subroutine
 def place_of(codes: np.ndarray, code: int) -> int:
     """The position of a code among ascending codes, or their count if it is absent."""
     return position(codes, code) % (len(codes) + 1)

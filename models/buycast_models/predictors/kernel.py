@@ -3,7 +3,7 @@
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 
 KERNELS = ("rbf", "poly", "sigmoid")
 
@@ -129,7 +129,7 @@ def _sums(
     return out
 
 
-@kernel
+@subroutine
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     """Four running sums, so that no addition waits for the one before it."""
     first = second = third = fourth = 0.0

@@ -3,7 +3,7 @@ from functools import cached_property
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.features.posts.sparse import SparseRows
 
 
@@ -46,7 +46,7 @@ def _margin(
     return out
 
 
-@kernel
+@subroutine
 def add_row(
     columns: np.ndarray, values: np.ndarray, places: np.ndarray, weights: np.ndarray, logits: np.ndarray
 ) -> None:

@@ -5,7 +5,7 @@ A row whose cost is 0 takes no part and still gets its margin, so all folds shar
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 
 # A search for the largest of some floats does not vectorise, and one over integers does. Positive floats are
 # ordered as their bits are, so each candidate is its float's bits with its row number in the lowest ones.
@@ -56,7 +56,7 @@ def _solve_each(
             margins[machine, t] = 2 * y[t] - 1 - error[t] + intercepts[machine]
 
 
-@kernel
+@subroutine
 def _descend(
     gram: np.ndarray,
     diagonal: np.ndarray,
@@ -104,7 +104,7 @@ def _key(value: np.float32, row: int) -> np.int32:
     return np.int32(np.float32(value).view(np.int32) & ~_ROW | row)
 
 
-@kernel
+@subroutine
 def _set_bars(
     t: int, y: np.ndarray, cost: np.ndarray, weight: np.ndarray, up_bar: np.ndarray, down_bar: np.ndarray
 ) -> None:

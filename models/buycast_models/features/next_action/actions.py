@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.events import records
 from buycast_models.events.histories import Histories
 from buycast_models.events.records import SECOND
@@ -54,7 +54,7 @@ def _next_actions(events: np.ndarray, offsets: np.ndarray, last_time: int) -> np
     return labels
 
 
-@kernel
+@subroutine
 def count_until(history: np.ndarray, as_of: int) -> int:
     """How many of a history's events are at or before `as_of`."""
     low, high = 0, len(history)

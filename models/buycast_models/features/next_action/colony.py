@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.features.codes import place_of
 from buycast_models.features.next_action import columns as at
 
@@ -69,7 +69,7 @@ def perceive(history: np.ndarray, items: np.ndarray, attributes: np.ndarray) -> 
     return perception
 
 
-@kernel
+@subroutine
 def match(perception: np.ndarray, attributes: np.ndarray) -> float:
     """Equation 1: how well an item suits a visitor."""
     total = 0.0

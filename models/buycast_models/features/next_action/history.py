@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.events.records import CART, DAY, FAVORITE, HOUR, OTHER, PURCHASE, SECOND, VIEW
 from buycast_models.features.next_action import columns as at
 from buycast_models.features.next_action.actions import LEAVE, NO_ACTION, VISIT_GAP, step_between
@@ -45,7 +45,7 @@ def describe_history(history: np.ndarray, usual: np.ndarray, row: np.ndarray) ->
     _habits(past, visit_start, usual, row)
 
 
-@kernel
+@subroutine
 def _gap_before(past: np.ndarray, i: int) -> float:
     """In seconds. All breaks between visits count as equally long."""
     longest = 2 * VISIT_GAP
@@ -53,7 +53,7 @@ def _gap_before(past: np.ndarray, i: int) -> float:
     return (gap if gap <= VISIT_GAP else longest) / SECOND
 
 
-@kernel
+@subroutine
 def _visit(past: np.ndarray, start: int, row: np.ndarray) -> None:
     stage, views = at.ATTENTION, 0
     for i in range(start, len(past)):
@@ -73,7 +73,7 @@ def _visit(past: np.ndarray, start: int, row: np.ndarray) -> None:
     row[at.BREAK] = (past[start]["time"] - past[start - 1]["time"]) / SECOND if start else NEVER
 
 
-@kernel
+@subroutine
 def _rhythm(past: np.ndarray, visit_start: int, row: np.ndarray) -> None:
     last = len(past) - 1
     for back in range(3):
@@ -98,7 +98,7 @@ def _rhythm(past: np.ndarray, visit_start: int, row: np.ndarray) -> None:
     row[at.HISTORY + 1] = visits
 
 
-@kernel
+@subroutine
 def _familiarity(codes: np.ndarray, past: np.ndarray, out: np.ndarray) -> None:
     """Earlier events that share the last event's code."""
     last = len(past) - 1
@@ -114,7 +114,7 @@ def _familiarity(codes: np.ndarray, past: np.ndarray, out: np.ndarray) -> None:
             out[0] = 0
 
 
-@kernel
+@subroutine
 def _commitments(past: np.ndarray, row: np.ndarray) -> None:
     last = len(past) - 1
     for column in (at.SINCE_FAVORITE, at.SINCE_CART, at.SINCE_PURCHASE):
@@ -134,7 +134,7 @@ def _commitments(past: np.ndarray, row: np.ndarray) -> None:
         row[column], row[column + 1] = (past[last]["time"] - past[i]["time"]) / SECOND, last - i
 
 
-@kernel
+@subroutine
 def _last_pages(pages: np.ndarray, row: np.ndarray) -> None:
     total, priced = 0.0, 0
     for i in range(len(pages)):
@@ -150,7 +150,7 @@ def _last_pages(pages: np.ndarray, row: np.ndarray) -> None:
     row[at.PRICE + 1] = total / priced if priced else np.nan
 
 
-@kernel
+@subroutine
 def _change_of_page(past: np.ndarray, i: int) -> int:
     if i == 0 or past[i]["time"] - past[i - 1]["time"] > VISIT_GAP:
         return 0

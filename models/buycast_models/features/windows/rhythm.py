@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import subroutine
 from buycast_models.features.windows.tally import (
     ANY,
     DAYS,
@@ -43,7 +43,7 @@ RHYTHM = (
 )
 
 
-@kernel
+@subroutine
 def bg_nbd(
     repeats: float, last_age: float, first_age: float, days: float, shape: np.ndarray
 ) -> tuple[float, float, float]:
@@ -63,7 +63,7 @@ def bg_nbd(
     return alive, alive * chance, alive * expected
 
 
-@kernel
+@subroutine
 def describe_rhythm(tally: np.ndarray, days: float, shape: np.ndarray, out: np.ndarray) -> None:
     """Write the values that RHYTHM names, for a horizon of `days`. Rates are by the horizon."""
     orders, first, last = tally[ORDERS, TOTAL], tally[ORDERS, FIRST], tally[ORDERS, LAST]

@@ -6,7 +6,7 @@ at four speeds, so that a model can weigh the recent against the old.
 
 import numpy as np
 
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.events.records import CART, DAY, OTHER, PURCHASE, REFUND
 
 _KINDS = ("view", "favorite", "cart", "remove_from_cart", "purchase", "refund", "other", "event")
@@ -43,7 +43,7 @@ def fading(age: float, memory: float) -> Fading:
     return long, medium, short, short**4
 
 
-@kernel
+@subroutine
 def _add(tally: np.ndarray, series: int, size: float, age: float, faded: Fading) -> None:
     if tally[series, TOTAL] == 0:
         tally[series, FIRST] = age
@@ -53,14 +53,14 @@ def _add(tally: np.ndarray, series: int, size: float, age: float, faded: Fading)
         tally[series, LONG + speed] += size * faded[speed]
 
 
-@kernel
+@subroutine
 def _starts_day(tally: np.ndarray, series: int, day: int) -> bool:
     started = tally[series, TOTAL] == 0 or tally[series, LAST_DAY] != day
     tally[series, LAST_DAY] = day
     return started
 
 
-@kernel
+@subroutine
 def observe(tally: np.ndarray, event: np.void, age: float, faded: Fading) -> None:
     """Count an event. Purchases of one day (in UTC), or of one order, are one occasion."""
     kind, day = min(event["kind"], OTHER), event["time"] // DAY
@@ -95,7 +95,7 @@ def observe(tally: np.ndarray, event: np.void, age: float, faded: Fading) -> Non
     tally[DAYS + kind, LAST] = tally[DAYS + ANY, LAST] = age
 
 
-@kernel
+@subroutine
 def observe_item(tally: np.ndarray, met: np.ndarray, event: np.void, age: float, faded: Fading) -> None:
     """Count the variety in a history. `met` is a hash table of items and their last purchase occasions."""
     code = event["item_id"] or event["brand"] or event["category"]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from buycast_models.artifact import stored
-from buycast_models.compiled import kernel
+from buycast_models.compiled import kernel, subroutine
 from buycast_models.events.histories import Subjects
 from buycast_models.events.records import DAY
 from buycast_models.features.codes import position
@@ -111,7 +111,7 @@ def _scan(
     return tallies
 
 
-@kernel
+@subroutine
 def _unfold(tally: np.ndarray, horizon: float, shape: np.ndarray, out: np.ndarray) -> None:
     for series in range(_SERIES):
         for stat in range(_STATS):
