@@ -2,7 +2,7 @@ import os
 import secrets
 from pathlib import Path
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -29,6 +29,13 @@ class Settings(BaseSettings):
     max_upload_bytes: int = Field(8 * 2**30, gt=0)
     max_unpacked_bytes: int = Field(16 * 2**30, gt=0)
     max_queued_jobs: int = Field(100, gt=0)
+
+    @field_validator("api_key")
+    @classmethod
+    def _stripped(cls, key: SecretStr | None) -> SecretStr | None:
+        """A key read from a file often ends in a line break, and a blank one is no key."""
+        text = key.get_secret_value().strip() if key else ""
+        return SecretStr(text) if text else None
 
     def ensure_api_key(self) -> str:
         """The admin key, made up for this run if none is set."""

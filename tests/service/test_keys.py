@@ -38,5 +38,7 @@ def test_the_first_key_is_shown_once_and_neither_keys_nor_customers_are_kept_in_
 
 def test_a_blank_admin_key_grants_nothing(tmp_path):
     settings = Settings(data_dir=tmp_path, database_url=None, api_key=" \n")
+    assert settings.api_key is None
+    assert Settings(api_key=" secret\n").ensure_api_key() == "secret"
     with closing(open_database(settings)) as database:
         assert scopes_by_digest(database, settings) == {}
