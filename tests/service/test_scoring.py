@@ -200,11 +200,12 @@ def test_a_table_model_scores_rows_and_exports_its_table(server):
 
 def test_posts_export_with_each_customers_shares(server):
     name = unique("posts")
-    server.upload(name, social_posts(300))
+    domain = pl.when(pl.int_range(pl.len()) % 2 == 0).then(pl.lit("@x")).otherwise(pl.lit("@X"))
+    server.upload(name, social_posts(300).with_columns(pl.col("customer_id") + domain))
     server.train(name, task="social_behavior", dataset=name, target="behavior", text_column="text")
     exported = pl.DataFrame(server.get(f"/v1/models/{name}/scores", format="json"))
     assert server.score(name, exported.select("text").head(1).to_dicts())[0]["label"] == exported["label"][0]
-    by_customer = exported.group_by("customer_id").agg(
+    by_customer = exported.group_by(pl.col("customer_id").str.to_lowercase()).agg(
         pl.first("share_asks"), asks=(pl.col("label") == "asks").mean()
     )
     assert by_customer["share_asks"].to_list() == pytest.approx(by_customer["asks"].to_list())

@@ -19,7 +19,7 @@ from buycast.scoring.versions import LoadedVersion
 from buycast.times import parse_time
 from buycast_models.errors import DataError
 from buycast_models.events.histories import Histories
-from buycast_models.ids import canonical_id
+from buycast_models.ids import canonical_id, code_of
 from buycast_models.scorers.base import HistoryModel, RowModel
 from buycast_models.scorers.decisions import Scores
 
@@ -70,7 +70,9 @@ def _with_shares(scores: pl.DataFrame, classes: list[str]) -> pl.DataFrame:
     """Each customer's share of each class, over that customer's rows."""
     if (customer := customer_column(scores.columns)) is None:
         return scores
-    who = pl.lit(pl.Series([canonical_id(cell) or None for cell in scores[customer]], dtype=pl.String))
+    who = pl.lit(
+        pl.Series([code_of(canonical_id(cell)) or None for cell in scores[customer]], dtype=pl.Int64)
+    )
     shares = {f"share_{name}": (pl.col("label") == name).mean().over("_who") for name in classes}
     known = {name: pl.when(pl.col("_who").is_not_null()).then(share) for name, share in shares.items()}
     return scores.with_columns(_who=who).with_columns(**known).drop("_who")
