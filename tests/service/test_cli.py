@@ -1,9 +1,11 @@
 import json
 import subprocess
+from pathlib import Path
 
 import polars as pl
 
 from buycast.cli.reports import print_next_steps
+from buycast.cli.training import _name_of
 from tests.servers import BUYCAST, environment, free_port
 
 
@@ -53,6 +55,13 @@ def test_the_next_steps_name_a_version_that_is_not_live(capsys):
     printed = capsys.readouterr().out
     assert "top.csv --version 2" in printed
     assert '"version": 2' in printed
+
+
+def test_files_whose_names_a_dataset_cannot_spell_stay_apart():
+    stems = ["订单", "客户", "заказы", "订单2024", "客户2024", "€", "$"]
+    assert len({_name_of(Path(f"{stem}.csv")) for stem in stems}) == len(stems)
+    assert _name_of(Path("订单.csv")) == _name_of(Path("订单.csv.gz")) == "data-a2ea18fb"
+    assert _name_of(Path("Käufe 2024.csv")) == "K-ufe-2024"
 
 
 def test_mistakes_get_one_line(tmp_path):

@@ -121,6 +121,25 @@ def test_a_table_appends_by_column_name_and_refuses_other_contents(server):
     assert server.get(f"/v1/datasets/{name}")["rows"] == 4
 
 
+def test_a_cumulative_table_adds_only_its_new_rows(server):
+    name, later = unique("table"), "B,A\ny,2\nx,1\n,3\nx,1\nx,1\nz,4\nz,4\n"
+    assert counts(server.upload(name, "a,b\n1,x\n1,x\n2,y\n3,\n")) == (4, 0, 0)
+    assert counts(server.upload(name, later)) == (3, 4, 0)
+    assert counts(server.upload(name, later)) == (0, 7, 0)
+    assert counts(server.upload(name, "a,b\n1,x\n5,y\n")) == (2, 0, 0)  # equal by chance
+    assert server.get(f"/v1/datasets/{name}")["rows"] == 9
+
+
+def test_a_rolling_table_adds_its_new_rows_and_a_fresh_sample_all_of_them(server):
+    rolling, coarse = unique("table"), unique("table")
+    rows = pl.DataFrame({"x": range(300)}).with_columns(y=pl.col("x") % 2)
+    server.upload(rolling, rows[:200])
+    assert counts(server.upload(rolling, rows[100:])) == (100, 100, 0)
+    few_values = rows.with_columns(pl.col("x") % 40)
+    server.upload(coarse, few_values[:200])
+    assert counts(server.upload(coarse, few_values[200:])) == (100, 0, 0)
+
+
 def test_a_preview_stores_nothing(server):
     before = server.get("/v1/datasets")
     preview = checked(server.http.post("/v1/preview", files={"file": CLICKS + ",2024-03-02,view\n"}))

@@ -33,10 +33,12 @@ class Shop:
     def __init__(self, settings, database):
         self.settings, self.database, self.random = settings, database, np.random.default_rng(0)
 
-    def upload(self, high, low):
+    def upload(self, high, low, cumulative=False):
         labels = np.repeat(["high", "low"], [high, low])
         table = pl.DataFrame({"x": self.random.normal(3 * (labels == "high")), "purchasing_power": labels})
-        import_file(self.database, self.settings, "table", BytesIO(table.write_csv().encode()), ReadOptions())
+        self.table = pl.concat([self.table, table]) if cumulative else table
+        file = BytesIO(self.table.write_csv().encode())
+        import_file(self.database, self.settings, "table", file, ReadOptions())
 
     def run(self, work, job):
         attempt = Attempt(job.id, self.database.first(jobs.select().filter_by(id=job.id)).attempt)
@@ -95,6 +97,11 @@ def test_quality_is_measured_again_after_a_table_is_uploaded_anew(trained):
     assert trained.rows_assessed() == {1: 10}
     trained.upload(high=6, low=6)
     assert trained.rows_assessed() == {1: 12}
+
+
+def test_quality_leaves_out_the_training_rows_that_a_cumulative_export_repeats(trained):
+    trained.upload(high=5, low=5, cumulative=True)
+    assert trained.rows_assessed() == {1: 10}
 
 
 def test_a_damaged_version_that_was_rolled_back_does_not_stop_the_measuring(trained):

@@ -29,6 +29,8 @@ def print_receipt(dataset: str, receipt: Receipt) -> None:
         f"{receipt['rows_stored']:,} stored, {receipt['rows_duplicate']:,} there already, "
         f"{receipt['rows_rejected']:,} rejected"
     )
+    if withdrawn := receipt.get("rows_withdrawn"):
+        print(f"  {withdrawn:,} stored earlier were withdrawn, since their orders are now void")
     for cause, count in list(receipt["rejected_causes"].items())[:5]:
         print(f"  {count:,}: {cause}")
 

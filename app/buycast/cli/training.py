@@ -1,6 +1,8 @@
 """The commands that lead from a file to a live model."""
 
+import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,8 @@ from buycast.cli.connection import Url, connect, json_object
 
 ReadOptions = Annotated[str, Option(help="How to read the file, as JSON: '{\"day_first\": true}'.")]
 Dataset = Annotated[str | None, Option(help="The dataset's name; by default the file's.")]
+# The dashboard suggests names by the same rule.
+_LAST_LATIN, _PRIME = "\u024f", 4_294_967_291
 _FILE = Argument(exists=True, dir_okay=False, help="CSV, xlsx, Parquet or JSON Lines.")
 
 
@@ -98,4 +102,10 @@ def promote(model: str, version: int, url: Url = None) -> None:
 
 
 def _name_of(file: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]+", "-", file.name.partition(".")[0]).strip("_-")[:100] or "data"
+    """Where a dataset's name cannot spell the file's, a checksum keeps it apart from other files."""
+    stem = file.name.partition(".")[0]
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("_-")
+    whole = unicodedata.normalize("NFC", stem or file.name)
+    if name and not any(letter.isalpha() and letter > _LAST_LATIN for letter in whole):
+        return name[:100]
+    return f"{name[:60] or 'data'}-{int.from_bytes(os.fsencode(whole), 'big') % _PRIME:x}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from buycast.database.engine import Database
 from buycast.database.raw import Raw
+from buycast.datasets.links import links_where
 from buycast.datasets.service import StoredDataset
 from buycast_models.events.histories import Histories
 from buycast_models.events.linked import Link, link_histories
@@ -52,16 +53,15 @@ class Partition:
     high: int
 
     def __call__(self) -> Histories:
-        recorded = dict(self._rows(_OF_RANGE))
-        query = "SELECT visitor, customer, linked_at FROM links WHERE dataset_id = ? AND {} BETWEEN ? AND ?"
-        for visitor, _, _ in self._rows(query.format("visitor")):
-            recorded.pop(visitor, None)
-        links = [Link(*row) for row in self._rows(query.format("customer"))]
+        recorded = dict(self.database.rows(_OF_RANGE, self.dataset_id, self.low, self.high))
+        for link in self._links("visitor"):
+            recorded.pop(link.visitor, None)
+        links = self._links("customer")
         recorded |= recorded_events(self.database, self.dataset_id, [link.visitor for link in links])
         return link_histories(recorded, links)
 
-    def _rows(self, query: str) -> list[tuple]:
-        return self.database.rows(query, self.dataset_id, self.low, self.high)
+    def _links(self, side: str) -> list[Link]:
+        return links_where(self.database, self.dataset_id, f"{side} BETWEEN ? AND ?", self.low, self.high)
 
 
 def event_log(database: Database, dataset: StoredDataset) -> EventLog:

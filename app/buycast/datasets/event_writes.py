@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-
-import numpy as np
+from typing import NamedTuple
 
 from buycast.database.engine import Database
 from buycast.database.raw import Raw, raw
 from buycast.datasets import tables
+from buycast.datasets.chunks import event_ids, insert_chunks, summary_without
 from buycast.datasets.links import NewLink, store_links
-from buycast.datasets.service import record_change, summary_columns, writing
+from buycast.datasets.service import record_change, record_voids, summary_columns, writing
+from buycast.datasets.withdrawals import Export, Notice, withdraw_by_export, withdraw_by_notices, without_void
 from buycast_models.events.histories import Histories
 from buycast_models.events.overlap import unseen
 from buycast_models.events.summary import EventSummary
@@ -29,25 +30,47 @@ class Arrival:
     customer_ids: Mapping[int, str]
     names: Mapping[int, str]
     links: Sequence[NewLink] = ()
+    notices: Sequence[Notice] = ()
+    export: Export | None = None
 
 
-def append_events(database: Database, name: str, arrivals: Sequence[Arrival]) -> list[int]:
-    """Store what the dataset does not have yet, all or nothing, and count each arrival's new events."""
+class Written(NamedTuple):
+    stored: int
+    withdrawn: int
+
+
+def append_events(database: Database, name: str, arrivals: Sequence[Arrival]) -> list[Written]:
+    """Store what the dataset does not have yet and withdraw void orders, all or nothing."""
     with writing(database, name, "events") as (connection, dataset):
-        added = [_append(raw(connection), dataset.id, arrival) for arrival in arrivals]
         linked = store_links(connection, dataset.id, [link for arrival in arrivals for link in arrival.links])
-        if linked or any(summary.rows for summary in added):
-            columns = summary_columns(sum(added, dataset.event_summary))
-            record_change(connection, dataset, has_links=dataset.has_links or linked, **columns)
-    return [summary.rows for summary in added]
+        driver, summary, has_voids, written = raw(connection), dataset.event_summary, dataset.has_voids, []
+        for arrival in arrivals:
+            added, gone = _append(driver, dataset.id, arrival, has_voids), EventSummary()
+            if arrival.notices:
+                gone, has_voids = withdraw_by_notices(driver, dataset.id, arrival.notices), True
+            elif arrival.export and arrival.export.has_voids:
+                gone, has_voids = withdraw_by_export(driver, dataset, arrival.export), True
+            summary = summary_without(driver, dataset.id, summary + added, gone)
+            written.append(Written(added.rows, gone.rows))
+        if has_voids and not dataset.has_voids:
+            record_voids(connection, dataset)
+        if linked or any(map(any, written)):
+            record_change(
+                connection, dataset, has_links=dataset.has_links or linked, **summary_columns(summary)
+            )
+    return written
 
 
-def _append(driver: Raw, dataset_id: int, arrival: Arrival) -> EventSummary:
+def _append(driver: Raw, dataset_id: int, arrival: Arrival, has_voids: bool) -> EventSummary:
     added = EventSummary()
     for part in arrival.parts:
+        if arrival.export and arrival.export.has_voids:
+            arrival.export.spare(part)
         fresh = without_stored(driver, dataset_id, part)
+        if has_voids:
+            fresh = without_void(driver, dataset_id, fresh, arrival.export)
         if len(fresh):
-            _insert_chunks(driver, dataset_id, fresh, arrival.customer_ids)
+            insert_chunks(driver, dataset_id, fresh, arrival.customer_ids)
             if ids := event_ids(fresh):
                 driver.insert(tables.event_ids, ("dataset_id", "code"), zip(repeat(dataset_id), ids))
             added += EventSummary.of(fresh.events)
@@ -70,21 +93,6 @@ def without_stored(source: Raw | Database, dataset_id: int, new: Histories) -> H
         else []
     )
     return new.where(unseen(new, stored, [code for (code,) in known]))
-
-
-def event_ids(histories: Histories) -> list[int]:
-    codes = histories.events["event_id"]
-    return np.sort(codes[codes != 0]).tolist()
-
-
-def _insert_chunks(
-    driver: Raw, dataset_id: int, histories: Histories, customer_ids: Mapping[int, str]
-) -> None:
-    customers, times = histories.customers.tolist(), histories.events["time"]
-    first, last = times[histories.offsets[:-1]].tolist(), times[histories.offsets[1:] - 1].tolist()
-    ids = (customer_ids[code] for code in customers)
-    rows = zip(repeat(dataset_id), customers, ids, first, last, histories.to_bytes())
-    driver.insert(tables.event_chunks, tables.CHUNK_COLUMNS, rows)
 
 
 def _store_names(driver: Raw, dataset_id: int, names: Mapping[int, str]) -> None:

@@ -21,9 +21,9 @@ _REJECTIONS_SHOWN = 100
 
 async def store_events(call: Call, name: str, parsed: ParsedEvents) -> dict[str, Any]:
     """Store the good events, and answer a receipt once they are durable."""
-    good, stored = len(parsed.histories.events), 0
+    good, stored, withdrawn = len(parsed.histories.events), 0, 0
     if good or parsed.links:
-        stored = await call.service.intake.store(name, parsed.arrival)
+        stored, withdrawn = await call.service.intake.store(name, parsed.arrival)
     causes = Counter(rejection["cause"] for rejection in parsed.rejected)
     return {
         "dataset": name,
@@ -32,6 +32,7 @@ async def store_events(call: Call, name: str, parsed: ParsedEvents) -> dict[str,
         "rows_stored": stored,
         "rows_duplicate": good - stored,
         "rows_rejected": len(parsed.rejected),
+        "rows_withdrawn": withdrawn,
         "rejected": parsed.rejected[:_REJECTIONS_SHOWN],
         "rejected_causes": dict(causes.most_common(_REJECTIONS_SHOWN)),
     }

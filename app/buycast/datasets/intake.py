@@ -5,23 +5,23 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from buycast.database.engine import Database
-from buycast.datasets.event_writes import Arrival, append_events
+from buycast.datasets.event_writes import Arrival, Written, append_events
 
-_Waiting = list[tuple[Arrival, asyncio.Future[int]]]
+_Waiting = list[tuple[Arrival, asyncio.Future[Written]]]
 _MOST_TOGETHER = 64
 
 
 class Intake:
     def __init__(
-        self, database: Database, write: Callable[[Callable[[], list[int]]], Awaitable[list[int]]]
+        self, database: Database, write: Callable[[Callable[[], list[Written]]], Awaitable[list[Written]]]
     ) -> None:
         self._database, self._write = database, write
         self._waiting: dict[str, _Waiting] = {}
         self._drains: dict[str, asyncio.Task[None]] = {}
 
-    def store(self, dataset: str, arrival: Arrival) -> Awaitable[int]:
-        """How many of the events were new, once they are durable."""
-        stored: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    def store(self, dataset: str, arrival: Arrival) -> Awaitable[Written]:
+        """How many of the events were new and how many rows went, once that is durable."""
+        stored: asyncio.Future[Written] = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(dataset, []).append((arrival, stored))
         if dataset not in self._drains:
             self._drains[dataset] = asyncio.create_task(self._drain(dataset))

@@ -9,6 +9,7 @@ import numpy as np
 
 from buycast.datasets.event_writes import Arrival
 from buycast.datasets.links import NewLink
+from buycast.datasets.withdrawals import Notice
 from buycast.reading.absent import NO_CUSTOMER, NO_ID
 from buycast.reading.vocabulary import LARGEST_NUMBER, event_name, time_limits
 from buycast.times import format_time, parse_time
@@ -31,11 +32,12 @@ class ParsedEvents:
     customer_ids: dict[int, str] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
     links: list[NewLink] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     rejected: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def arrival(self) -> Arrival:
-        return Arrival([self.histories], self.customer_ids, self.names, self.links)
+        return Arrival([self.histories], self.customer_ids, self.names, self.links, self.notices)
 
 
 def parse_events(events: Sequence[Any]) -> ParsedEvents:

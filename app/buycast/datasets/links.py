@@ -13,7 +13,6 @@ from buycast_models.ids import code_of
 
 # A request without `as_of` wants all that is known, so even a link after the newest event counts.
 EVERY_LINK = 2**63 - 1
-_COLUMNS = "SELECT visitor, customer, linked_at FROM links WHERE dataset_id = ?"
 
 
 class NewLink(NamedTuple):
@@ -48,6 +47,10 @@ def store_links(connection: sa.Connection, dataset_id: int, new: Sequence[NewLin
 
 def links_around(source: Raw | Database, dataset_id: int, codes: list[int]) -> list[Link]:
     """Every link of the people whom these codes stand for, as visitors or as customers."""
-    as_visitors = source.rows(f"{_COLUMNS} AND visitor IN ?", dataset_id, codes)
-    customers = codes + [customer for _, customer, _ in as_visitors]
-    return [Link(*row) for row in source.rows(f"{_COLUMNS} AND customer IN ?", dataset_id, customers)]
+    as_visitors = links_where(source, dataset_id, "visitor IN ?", codes)
+    return links_where(source, dataset_id, "customer IN ?", codes + [link.customer for link in as_visitors])
+
+
+def links_where(source: Raw | Database, dataset_id: int, test: str, *values: object) -> list[Link]:
+    query = f"SELECT visitor, customer, linked_at FROM links WHERE dataset_id = ? AND {test}"
+    return [Link(*row) for row in source.rows(query, dataset_id, *values)]

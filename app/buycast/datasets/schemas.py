@@ -112,6 +112,7 @@ class Receipt(_Reading):
     dataset: str
     rows_stored: int
     rows_duplicate: int
+    rows_withdrawn: int = Field(0, description="Stored rows that were taken out because their order is void.")
 
 
 class Preview(_Reading):

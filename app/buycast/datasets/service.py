@@ -32,6 +32,7 @@ class StoredDataset:
     contents: dict[str, Any]
     created_at: int
     updated_at: int
+    has_voids: bool
 
     @property
     def event_summary(self) -> EventSummary:
@@ -100,6 +101,10 @@ def record_change(connection: sa.Connection, dataset: StoredDataset, **columns: 
     connection.execute(
         _UPDATE, {"dataset": dataset.id, "revision": dataset.revision + 1, "updated_at": now(), **columns}
     )
+
+
+def record_voids(connection: sa.Connection, dataset: StoredDataset) -> None:
+    connection.execute(_UPDATE, {"dataset": dataset.id, "has_voids": True})
 
 
 def summary_columns(summary: EventSummary) -> dict[str, Any]:

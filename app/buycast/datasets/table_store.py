@@ -1,7 +1,7 @@
 """Tables, stored as Parquet of text cells: training decides a column's type from all its rows."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from tempfile import TemporaryFile
 
 import polars as pl
@@ -10,6 +10,7 @@ from xxhash import xxh3_128_intdigest
 
 from buycast.database.engine import Database
 from buycast.datasets.service import StoredDataset, missing, record_change, writing
+from buycast.datasets.table_overlap import new_rows
 from buycast.datasets.tables import table_chunks
 from buycast.errors import BodyTooLarge
 from buycast_models.errors import DataError
@@ -22,7 +23,7 @@ _CHUNK_CELLS = 1_000_000
 def append_table(
     database: Database, name: str, batches: Iterable[pl.DataFrame], types: dict[str, str]
 ) -> int:
-    """Store the rows, unless the same ones came before as one file, and say how many were stored."""
+    """Store the rows that no earlier export brought, and say how many those were."""
     with TemporaryFile() as spool:
         sizes, rows, text_bytes, row_hashes = [], 0, 0, 0
         for batch in batches:
@@ -33,23 +34,59 @@ def append_table(
                 row_hashes += _sum_of_row_hashes(chunk)
         if not rows:
             return 0
-        spool.seek(0)
+
+        def spooled() -> Iterator[bytes]:
+            spool.seek(0)
+            return map(spool.read, sizes)
+
         with writing(database, name, "table") as (connection, dataset):
             names = _stored_names(list(types), dataset)
             origin = {"dataset_id": dataset.id, "digest": f"{row_hashes:x}"}
             if connection.execute(sa.select(table_chunks.c.id).filter_by(**origin)).first():
                 return 0
+            parquets = spooled()
+            if dataset.contents:
+                parquets, rows = _additions(connection, dataset, spooled, names)
+                if not rows:
+                    return 0
             _check_size((dataset.row_count + rows) * len(names))
-            for parquet in map(spool.read, sizes):
-                if list(names.items()) != list(zip(types, types, strict=True)):
-                    chunk = pl.read_parquet(parquet)
-                    parquet = to_parquet(pl.DataFrame([chunk[old].alias(new) for old, new in names.items()]))
+            for parquet in parquets:
                 connection.execute(
                     table_chunks.insert().values(parquet=parquet, revision=dataset.revision + 1, **origin)
                 )
             contents = dataset.contents or types
             record_change(connection, dataset, row_count=dataset.row_count + rows, contents=contents)
     return rows
+
+
+def _additions(
+    connection: sa.Connection,
+    dataset: StoredDataset,
+    file: Callable[[], Iterator[bytes]],
+    names: dict[str, str],
+) -> tuple[Iterator[bytes], int]:
+    """The file's new rows under the dataset's columns, and their number."""
+
+    def chunks() -> Iterator[pl.DataFrame]:
+        for chunk in map(pl.read_parquet, file()):
+            yield pl.DataFrame([chunk[old].alias(new) for old, new in names.items()])
+
+    def parquets() -> Iterator[bytes]:
+        start = 0
+        for chunk in chunks():
+            if (kept := chunk.filter(is_new.slice(start, chunk.height))).height:
+                yield to_parquet(kept)
+            start += chunk.height
+
+    is_new = new_rows(chunks(), (chunk for _, chunk in locked_chunks(connection, dataset)))
+    return parquets(), int(is_new.sum())
+
+
+def locked_chunks(connection: sa.Connection, dataset: StoredDataset) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Each chunk with its id, inside a write's transaction."""
+    for chunk_id in connection.scalars(sa.select(table_chunks.c.id).filter_by(dataset_id=dataset.id)).all():
+        parquet = connection.execute(sa.select(table_chunks.c.parquet).filter_by(id=chunk_id)).scalar_one()
+        yield chunk_id, pl.read_parquet(parquet)
 
 
 def read_chunks(

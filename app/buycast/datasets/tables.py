@@ -24,6 +24,8 @@ datasets = sa.Table(
     sa.Column("contents", sa.JSON, nullable=False, default={}),
     sa.Column("created_at", sa.BigInteger, nullable=False),
     sa.Column("updated_at", sa.BigInteger, nullable=False),
+    # Until a dataset has `voids`, a write does not look for any.
+    sa.Column("has_voids", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
 )
 
@@ -49,6 +51,17 @@ event_ids = sa.Table(
     metadata,
     _dataset_id(primary_key=True),
     sa.Column("code", sa.BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# Orders and lines that are no purchase, as `VOID` records, so that an older export cannot bring them back.
+voids = sa.Table(
+    "voids",
+    metadata,
+    _dataset_id(primary_key=True),
+    sa.Column("customer", sa.BigInteger, primary_key=True),
+    sa.Column("code", sa.BigInteger, primary_key=True),
+    sa.Column("known_at", sa.BigInteger, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -94,4 +107,4 @@ table_chunks = sa.Table(
     sa.Index("table_chunks_by_dataset", "dataset_id"),
 )
 
-CONTENT_TABLES = (event_chunks, event_ids, names, links, items, table_chunks)
+CONTENT_TABLES = (event_chunks, event_ids, voids, names, links, items, table_chunks)

@@ -164,13 +164,19 @@ class EventReader:
             if is_export:
                 void = facts["void"].cast(pl.String)
                 events = with_line_ids(events, facts["repeat"])
+                if "item_id" in events and void.count():  # the whole order is void, whatever items it had
+                    events = events.with_columns(
+                        item_id=pl.when(~_bought(events) | void.is_null()).then("item_id")
+                    )
                 if "quantity" in events:
                     void = void.set(void.is_null() & (events["quantity"] == 0).fill_null(False), REFUNDED)
-        negative = pl.any_horizontal(False, *(pl.col(name) < 0 for name in NUMBER_FIELDS if name in events))
-        bought = ~negative.fill_null(False)
-        if "event" in events:
-            bought = (pl.col("event") == "purchase").fill_null(bought)
-        return events.with_columns(pl.coalesce(CAUSE, pl.when(bought).then(void)))
+        return events.with_columns(pl.coalesce(CAUSE, pl.when(_bought(events)).then(void)))
+
+
+def _bought(events: pl.DataFrame) -> pl.Expr:
+    negative = pl.any_horizontal(False, *(pl.col(name) < 0 for name in NUMBER_FIELDS if name in events))
+    bought = ~negative.fill_null(False)
+    return (pl.col("event") == "purchase").fill_null(bought) if "event" in events else bought
 
 
 def _cells(source: Source, columns: dict[str, str]) -> Chunks:

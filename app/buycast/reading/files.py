@@ -18,6 +18,7 @@ from buycast.reading.json_lines import json_lines_source
 from buycast.reading.layouts import names_events
 from buycast.reading.limits import Limits
 from buycast.reading.options import ReadOptions
+from buycast.reading.orders import VOID_CAUSES
 from buycast.reading.source import CAUSE, LINE, Chunks, Source
 from buycast.reading.streams import ZIP, line_blocks, unpacked
 from buycast.reading.tables import TableReader
@@ -40,6 +41,8 @@ class Reading:
     rows_rejected: int = 0
     rejected: list[dict[str, Any]] = field(default_factory=list)
     rejected_causes: Counter[str] = field(default_factory=Counter)
+    # The rows that were rejected only because their order is no purchase, each with its CAUSE.
+    void_lines: list[pl.DataFrame] = field(default_factory=list)
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """The accepted rows, in frames that are never empty. They grow with the rows read.
@@ -65,6 +68,8 @@ class Reading:
         self.rows_rejected += rejected.height
         self.rejected += rejected.head(SHOWN_REJECTIONS - len(self.rejected)).to_dicts()
         self.rejected_causes.update(dict(rejected.group_by(CAUSE, maintain_order=True).len().rows()))
+        if rejected[CAUSE].is_in(VOID_CAUSES).any():
+            self.void_lines.append(chunk.filter(pl.col(CAUSE).is_in(VOID_CAUSES)))
         accepted = chunk.filter(pl.col(CAUSE).is_null()).drop(LINE, CAUSE)
         if self.kind == "table":
             accepted.columns = list(self.columns)

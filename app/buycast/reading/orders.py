@@ -12,13 +12,17 @@ from buycast.reading.vocabulary import name_key
 _CANCELLED = "the order was cancelled, so it is no purchase"
 _UNPAID = "the order was not paid, so it is no purchase"
 REFUNDED = "the order or its line was refunded in full, so it is no purchase"
+_FAILED = "the order failed, so it is no purchase"
 _VOID_STATUSES = {
     **dict.fromkeys(("cancelled", "canceled", "trash"), _CANCELLED),
     **dict.fromkeys(("voided", "void"), "the order was voided, so it is no purchase"),
-    **dict.fromkeys(("failed", "declined"), "the order failed, so it is no purchase"),
+    **dict.fromkeys(("failed", "declined"), _FAILED),
     **dict.fromkeys(("pendingpayment", "draft", "checkoutdraft", "autodraft", "expired"), _UNPAID),
     "refunded": REFUNDED,
 }
+VOID_CAUSES = sorted(set(_VOID_STATUSES.values()))
+# Such an order may yet be paid.
+UNPAID_CAUSES = [_FAILED, _UNPAID]
 
 
 def void_causes(chunk: pl.DataFrame, unpaid: tuple[str, ...]) -> pl.Series:
@@ -74,7 +78,7 @@ class Orders:
                 .then(pl.col("order_id").hash())
                 .otherwise(LINE),
                 item=pl.col("item_id").hash() if "item_id" in chunk else 0,
-                void=void(chunk).cast(pl.Enum(sorted(set(_VOID_STATUSES.values())))),
+                void=void(chunk).cast(pl.Enum(VOID_CAUSES)),
             )
             for chunk in chunks
         )

@@ -4,14 +4,17 @@ from typing import Any
 
 from buycast.datasets.json_events import ParsedEvents, event_time, id_field, parse_events
 from buycast.datasets.links import NewLink
+from buycast.datasets.withdrawals import Notice
 from buycast.errors import BodyTooLarge
-from buycast.reading.vocabulary import event_name, time_limits
-from buycast.times import format_time, now
+from buycast.reading.vocabulary import event_name, name_key, time_limits
+from buycast.times import format_time, now, parse_time
 from buycast.web.routing import MAX_ROWS
 from buycast_models.errors import DataError
+from buycast_models.ids import code_of
 
 Message = dict[str, Any]
 _VISITOR_FIELDS = {"identify": "anonymousId", "alias": "previousId"}
+_CANCELLATIONS = ("ordercancelled", "ordercanceled", "cancelledorder", "canceledorder")
 
 
 def parse_messages(messages: list[Any]) -> ParsedEvents:
@@ -32,9 +35,25 @@ def parse_messages(messages: list[Any]) -> ParsedEvents:
             raise BodyTooLarge(f"the messages hold more than {MAX_ROWS:,} events; send smaller batches")
     parsed = parse_events(events)
     parsed.links += links
+    faulty = {fault["position"] for fault in parsed.rejected}
+    parsed.notices = _notices([event for position, event in enumerate(events) if position not in faulty])
     rejected += [fault | {"position": origins[fault["position"]]} for fault in parsed.rejected]
     parsed.rejected = sorted(rejected, key=lambda fault: fault["position"])
     return parsed
+
+
+def _notices(events: list[Message]) -> list[Notice]:
+    notices = set()
+    for event in events:
+        if event["order_id"] is None or not (order := id_field(event, "order_id")):
+            continue
+        is_refund = event_name(event["event"]) == "refund"
+        if is_refund or name_key(event["event"]) in _CANCELLATIONS:
+            customer = code_of(event["customer_id"] or event["anonymous_id"])
+            notices.add(
+                Notice(customer, code_of(order), parse_time(event["timestamp"], "timestamp"), is_refund)
+            )
+    return sorted(notices)
 
 
 def _links(message: Message, visitor_field: str) -> list[NewLink]:

@@ -48,6 +48,17 @@ def test_markup_in_a_file_stays_text_and_a_refused_import_can_be_renamed(tab, si
     tab.shows_markup_as_text()
 
 
+def test_a_name_without_latin_letters_gets_a_checksum_and_withdrawn_rows_are_shown(tab, site):
+    export = "user,date,order,status\na,2024-01-01,1,paid\na,2024-01-01,2,{}\n"
+    site.upload(name := unique("orders"), export.format("paid"))
+    tab.open("upload")
+    tab.choose_file("订单.csv", export.format("cancelled").encode())
+    expect(tab.field("Dataset name")).to_have_value("data-a2ea18fb")
+    tab.field("Dataset name").fill(name)
+    tab.press("Import")
+    expect(tab.figure("Withdrawn")).to_have_text("1")
+
+
 def test_a_customer_and_then_the_dataset_are_deleted(tab, site):
     name, awkward = unique("orders"), f"a/b?c#d% {MARKUP}"
     site.send_events(name, [{"customer_id": who, "timestamp": "2025-01-01"} for who in (awkward, "other")])

@@ -7,8 +7,8 @@ import { LAYOUTS, previewReport, receiptReport } from "../upload/reports.js";
 import { actions, card, failure, heading, linkButton, muted } from "../widgets.js";
 
 const OVERLAPS = {
-  events: "Rows that an earlier export brought are not stored twice.",
-  table: "Send only new rows: a table that overlaps an earlier one in part is stored whole.",
+  events: "Rows that an earlier export brought are not stored twice, and cancelled orders are withdrawn.",
+  table: "Send the new rows, or the whole table again with them: the earlier ones are not stored twice.",
 };
 
 export async function uploadPage({ query }) {
@@ -93,10 +93,12 @@ function review(file, dataset, stage) {
 
 /** A shop's exports go to one name, so that next week's joins this week's. */
 function suggestedName(file, { layout }) {
-  const stem = file.name
-    .split(".")[0]
-    .match(/[A-Za-z0-9]+/g)
-    ?.join("-")
-    .slice(0, 60);
-  return layout in LAYOUTS ? "orders" : (stem ?? "data");
+  if (layout in LAYOUTS) return "orders";
+  const stem = file.name.split(".")[0];
+  const name = (stem.match(/[A-Za-z0-9]+/g) ?? []).join("-").slice(0, 60);
+  const whole = (stem || file.name).normalize();
+  if (name && !/(?![\0-\u024f])\p{L}/u.test(whole)) return name;
+  // Where a dataset's name cannot spell the file's, the command line's checksum keeps it apart from other files.
+  const checksum = new TextEncoder().encode(whole).reduce((sum, byte) => (sum * 256 + byte) % 4294967291, 0);
+  return `${name || "data"}-${checksum.toString(16)}`;
 }

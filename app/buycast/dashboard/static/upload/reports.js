@@ -38,6 +38,7 @@ export function receiptReport(receipt) {
       ["Stored", count(receipt.rows_stored)],
       ["Already there", count(receipt.rows_duplicate)],
       ["Left out", count(receipt.rows_rejected)],
+      ...(receipt.rows_withdrawn ? [["Withdrawn", count(receipt.rows_withdrawn)]] : []),
     ]),
     rejections(receipt, `of ${plural(receipt.rows_read, "row")} could not be used`),
   ];
