@@ -29,6 +29,7 @@ class Receipt(TypedDict):
     rows_stored: int
     rows_duplicate: int
     rows_rejected: int
+    rows_withdrawn: int
     rejected: list[Json]
     rejected_causes: dict[str, int]
 

@@ -4,14 +4,18 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from buycast.database.engine import Database
 from buycast.database.revision import TRUST_SECONDS, current_revision
-from buycast.datasets.intake import Intake
+from buycast.datasets.event_writes import Arrival, Written, append_events
 from buycast.keys.service import scopes_by_digest
+from buycast.scoring.schemas import Row
+from buycast.scoring.service import Reply, may_wait, score_together
 from buycast.scoring.versions import Listing, LoadedVersion, VersionCache, list_versions
 from buycast.settings import Settings
+from buycast.turns import SharedTurns
 
 T = TypeVar("T")
 _Catalog = tuple[int, dict[str, frozenset[str]], list[Listing]]
@@ -24,7 +28,8 @@ class Service:
         self.settings, self.database = settings, database
         self.scopes: dict[str, frozenset[str]] = {}
         self.versions = VersionCache(database)
-        self.intake = Intake(database, self.write)
+        self.intake = SharedTurns(self._append)
+        self.small_scores = SharedTurns(self._score)
         # Reading a whole dataset takes much memory, so such requests take turns.
         self.bulk = asyncio.Semaphore(2)
         self._revision = -1
@@ -73,6 +78,13 @@ class Service:
             pool.shutdown()
         self.versions.close()
         self.database.close()
+
+    def _append(self, dataset: str, arrivals: list[Arrival]) -> Awaitable[list[Written]]:
+        return self.write(partial(append_events, self.database, dataset, arrivals))
+
+    def _score(self, version: LoadedVersion, asked: list[list[Row]]) -> Awaitable[list[Reply | Exception]]:
+        work = partial(score_together, self.database, version, asked)
+        return self.compute_if(may_wait(self.database, version), work)
 
     async def _checked(self) -> float:
         """Join the check under way, or start one. Say when it began."""

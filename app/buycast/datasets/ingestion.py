@@ -23,7 +23,7 @@ async def store_events(call: Call, name: str, parsed: ParsedEvents) -> dict[str,
     """Store the good events, and answer a receipt once they are durable."""
     good, stored, withdrawn = len(parsed.histories.events), 0, 0
     if good or parsed.links:
-        stored, withdrawn = await call.service.intake.store(name, parsed.arrival)
+        stored, withdrawn = await call.service.intake.take(name, parsed.arrival)
     causes = Counter(rejection["cause"] for rejection in parsed.rejected)
     return {
         "dataset": name,

@@ -100,11 +100,11 @@ def _limited(receive: Receive, rule: Rule) -> Receive:
 
 
 async def _read(receive: Receive, rule: Rule) -> bytes:
-    parts, limited = [], _limited(receive, rule)
-    while True:
-        message = await limited()
-        if message["type"] != "http.request":
-            raise ClientDisconnect
-        parts.append(message.get("body", b""))
+    parts, size = [], 0
+    while (message := await receive())["type"] == "http.request":
+        parts.append(message["body"])
+        if (size := size + len(parts[-1])) > rule.max_bytes:
+            raise _too_large(rule)
         if not message.get("more_body"):
             return b"".join(parts)
+    raise ClientDisconnect

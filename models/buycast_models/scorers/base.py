@@ -13,6 +13,8 @@ Rows = Sequence[Mapping[str, Any]]
 class RowModel(ABC):
     """Scores rows that carry their own features. Rows come from JSON, so any value may be wrong."""
 
+    per = None  # no row is a pair
+
     @property
     @abstractmethod
     def inputs(self) -> dict[str, str]:
