@@ -3,6 +3,8 @@
 import gzip
 import sqlite3
 import subprocess
+import time
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -23,6 +25,11 @@ def import_with_pandas(file: Path, folder: Path) -> None:
         connection.commit()
 
 
+def _at_rest(work: Callable[[], object]) -> float:
+    time.sleep(1)  # buycast's checkpoint follows its answer, and must not slow the peer's turn
+    return seconds(work)
+
+
 def compare_imports(folder: Path, packed: Path) -> None:
     plain = folder / "orders.csv"
     plain.write_bytes(gzip.decompress(packed.read_bytes()))
@@ -36,7 +43,7 @@ def compare_imports(folder: Path, packed: Path) -> None:
         for name, file in (("CSV", plain), ("gzipped CSV", packed)):
             upload(file)
             turns = [
-                (seconds(partial(upload, file)), seconds(partial(import_with_pandas, file, folder)))
+                (_at_rest(partial(upload, file)), _at_rest(partial(import_with_pandas, file, folder)))
                 for _ in range(ROUNDS)
             ]
             ours, theirs = map(median, zip(*turns, strict=True))

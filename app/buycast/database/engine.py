@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,7 @@ _SQLITE_SETTINGS = (
     "PRAGMA foreign_keys = ON",
     "PRAGMA secure_delete = ON",  # a deleted customer leaves no bytes behind
     "PRAGMA journal_size_limit = 67108864",
-    "PRAGMA wal_autocheckpoint = 4000",
+    "PRAGMA wal_autocheckpoint = 16000",  # pages; an upload below this is answered before its checkpoint
     "PRAGMA cache_size = -16000",
 )
 _POSTGRES_SETTINGS = (
@@ -98,6 +98,12 @@ class Database:
             raise
         self._readers.append(reader)
         return rows
+
+    def checkpoint(self) -> None:
+        """Move SQLite's write-ahead log into its file now, so that no later commit has to."""
+        if self.is_sqlite:
+            with suppress(*self.outages):
+                self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def forget_deleted(self) -> None:
         """Empty SQLite's write-ahead log, which still holds the pages of what was just deleted."""

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Path
+from fastapi import APIRouter, BackgroundTasks, Form, Path
 
 from buycast.datasets import erasure, ingestion, service
 from buycast.datasets.json_events import QUICK_EVENTS, parse_events
@@ -31,9 +31,10 @@ UploadForm = Annotated[Upload, Form(media_type="multipart/form-data")]
     response_model_exclude_none=True,
     openapi_extra=access("ingest", upload=True),
 )
-def upload_file(dataset: ScratchName, form: UploadForm, call: Caller) -> Receipt:
+def upload_file(dataset: ScratchName, form: UploadForm, call: Caller, later: BackgroundTasks) -> Receipt:
     from buycast.datasets.uploads import import_file  # polars is slow to import
 
+    later.add_task(call.database.checkpoint)
     return import_file(call.database, call.settings, dataset, form.file.file, form.options)
 
 

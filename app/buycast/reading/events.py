@@ -7,6 +7,7 @@ from itertools import chain, islice
 import polars as pl
 
 from buycast.reading.absent import NO_CUSTOMER, NO_ID
+from buycast.reading.ahead import ahead
 from buycast.reading.ids import clean_ids
 from buycast.reading.layouts import GENERIC, event_columns, layout_of
 from buycast.reading.numbers import Numbers
@@ -181,7 +182,7 @@ def _bought(events: pl.DataFrame) -> pl.Expr:
 
 def _cells(source: Source, columns: dict[str, str]) -> Chunks:
     wanted = {field: source.header.index(name) for field, name in columns.items()}
-    for chunk in source.chunks(wanted):
+    for chunk in ahead(source.chunks(wanted)):
         chunk = chunk.with_columns(trimmed(chunk[field]) for field in wanted if field not in NUMBER_FIELDS)
         if "item_name" in chunk:
             chunk = chunk.with_columns(item_id=pl.coalesce("^item_id$", "item_name"))

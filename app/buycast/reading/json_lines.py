@@ -1,7 +1,7 @@
 """JSON Lines: an object on each line. Nested objects become columns such as `properties.price`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from buycast.reading.spool import spool, spooled_chunks
 
 # Numbers stay as they are written, so that no id loses digits.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+_FLAT = frozenset({str, type(None)})
 _ROWS = 10_000
 _NOT_AN_OBJECT = "the line is not a whole JSON object"
 
@@ -31,32 +32,35 @@ def json_lines_source(blocks: Blocks, limits: Limits, scratch: Path) -> Source:
 
 
 def _frame(lines: pl.Series, first: int, positions: dict[str, int], limits: Limits) -> pl.DataFrame:
-    rows: list[dict[str, object]] = []
-    for line, text in enumerate(lines, first):
-        if not text.strip():
-            continue
+    numbers, rows, known = [], [], positions.keys()
+    for line, text in enumerate(lines.to_list(), first):
         try:
-            cells = _cells(text, limits.nesting)
+            cells = _cells(text, known, limits.nesting) if text.strip() else {}
         except RecursionError:
             raise TooLarge(
                 f"line {line} is nested more than {limits.nesting} levels deep; flatten it"
             ) from None
-        if cells is None:
-            rows.append({LINE: line, CAUSE: _NOT_AN_OBJECT})
-        elif cells:
-            rows.append(
-                {LINE: line} | {cell(positions.setdefault(key, len(positions))): cells[key] for key in cells}
-            )
+        if cells and not cells.keys() <= known:
+            for key in cells:
+                positions.setdefault(key, len(positions))
             limits.check_columns(len(positions))
-    schema = {LINE: pl.UInt32, CAUSE: pl.String} | dict.fromkeys(map(cell, positions.values()), pl.String)
-    return pl.DataFrame(rows, schema=schema)
+        if cells != {}:
+            numbers.append(line)
+            rows.append(cells)
+    causes = pl.Series(CAUSE, [None if cells else _NOT_AN_OBJECT for cells in rows], pl.String)
+    table = pl.from_dicts([cells or {} for cells in rows], dict.fromkeys(known, pl.String)) if known else ()
+    columns = [column.alias(cell(position)) for position, column in enumerate(table)]
+    return pl.DataFrame([pl.Series(LINE, numbers, pl.UInt32), causes, *columns])
 
 
-def _cells(text: str, depth: int) -> dict[str, str | None] | None:
+def _cells(text: str, known: KeysView[str], depth: int) -> dict[str, str | None] | None:
     try:
-        value = _decode(text)
-        cells = dict(_flatten(value, "", depth)) if isinstance(value, dict) else None
-        if cells and "\\u" in text:
+        cells = _decode(text)
+        if not isinstance(cells, dict):
+            return None
+        if not (cells.keys() <= known and _FLAT.issuperset(map(type, cells.values()))):
+            cells = dict(_flatten(cells, "", depth))
+        if "\\u" in text:
             "".join([*cells, *filter(None, cells.values())]).encode()  # an escape may be half a character
     except ValueError:
         return None

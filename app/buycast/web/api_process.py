@@ -57,7 +57,6 @@ def answer(settings: Settings, listener: socket.socket, companions: Sequence[Com
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     gc.freeze()  # so that collections do not walk everything that was imported
-    gc.set_threshold(20_000)  # a request's rows are freed by their counts, so walking them is waste
     server = _Server(config)
     server.companions = companions
     server.run([listener])
