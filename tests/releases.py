@@ -23,6 +23,7 @@ from tests.servers import KEY, Server, checked
 FOLDER = Path(__file__).parent / "service/faults/releases"
 RELEASES = sorted(FOLDER.glob("*.zip"), key=lambda path: [int(part) for part in path.stem.split(".")])
 VISITOR, CUSTOMER = "visitor-7f3a", "C000003"
+ORDERS = "customer_id,order_id,date,amount,status\n1,7,2025-03-01,5,{status}\n2,8,2025-03-02,6,paid\n"
 
 
 def install(release, data_dir, database_url):
@@ -85,6 +86,8 @@ def _fill(server):
     checked(server.http.post("/v1/datasets/shop/links", json={"links": [link]}))
     item = {"item_id": click["item_id"], "comments": 31}
     checked(server.http.post("/v1/datasets/shop/items", json={"items": [item]}))
+    server.upload("orders", ORDERS.format(status="paid"))
+    server.upload("orders", ORDERS.format(status="cancelled"))
     key = server.new_key("score")["key"]
     for name, request in REQUESTS.items():
         model = name.partition(".")[0]
@@ -98,6 +101,9 @@ def _fill(server):
         yield {"path": f"/v1/models/{model}/versions/{trained['version']}"}
     checked(server.http.put("/v1/models/repeat/schedule", json={"every_hours": 24}))
     yield from ({"path": f"/v1/datasets/{name}"} for name in datasets())
+    # Sent again, the cancelled order must stay out.
+    order = {"customer_id": "1", "order_id": "7", "timestamp": "2025-03-01", "amount": 5}
+    yield {"path": "/v1/datasets/orders/events", "body": {"events": [order]}}
     yield from ({"path": path} for path in ("/v1/keys", "/v1/models/repeat"))
     yield from ({"path": f"/v1/models/{model}/scores?format=json&top=5"} for model in ("repeat", "power"))
 

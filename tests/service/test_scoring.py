@@ -210,3 +210,11 @@ def test_posts_export_with_each_customers_shares(server):
     )
     assert by_customer["share_asks"].to_list() == pytest.approx(by_customer["asks"].to_list())
     assert by_customer["asks"].n_unique() > 2
+
+
+def test_a_long_request_gives_each_row_its_own_answer(server, repeat, customers):
+    rows, events = [*customers, {"customer_id": "new"}], [order("new", "2025-03-01")]
+    once = server.score("repeat", rows, events=events, reasons=1)
+
+    assert once[-1]["known"]
+    assert server.score("repeat", rows * 10, events=events, reasons=1) == once * 10

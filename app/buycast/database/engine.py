@@ -1,3 +1,4 @@
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -107,8 +108,14 @@ class Database:
 
     def forget_deleted(self) -> None:
         """Empty SQLite's write-ahead log, which still holds the pages of what was just deleted."""
-        if self.is_sqlite:
-            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        deadline = time.monotonic() + _WRITE_WAIT_SECONDS
+        # SQLite waits for readers and writers here, but gives up at once on another checkpoint.
+        while (
+            self.is_sqlite
+            and self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+            and time.monotonic() < deadline
+        ):
+            time.sleep(0.01)
 
     def close(self) -> None:
         while self._readers:

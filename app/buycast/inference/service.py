@@ -5,7 +5,6 @@ from itertools import chain
 from math import prod
 from typing import Any
 
-import numpy as np
 import orjson
 
 from buycast.inference.schemas import InferenceRequest, ModelMetadata, ServerMetadata, Tensor, TensorInfo
@@ -15,7 +14,7 @@ from buycast.scoring.trial import describe_inputs
 from buycast.web.routing import MAX_ROWS, Call
 from buycast_models.errors import DataError
 from buycast_models.scorers.base import Model
-from buycast_models.scorers.decisions import Scores
+from buycast_models.scorers.decisions import Scores, as_list
 
 MAX_VALUES = 4_000_000
 _INPUT_TYPES = {"number": "FP64", "boolean": "BOOL", "text": "BYTES"}
@@ -104,8 +103,8 @@ def _matrix_columns(tensor: Tensor, fields: list[str]) -> dict[str, list[Any]]:
 def _tensors(scores: Scores) -> list[dict[str, Any]]:
     tensors = []
     for name, column in scores.items():
-        data = column.tolist() if isinstance(column, np.ndarray) else column
-        tensor = {
+        data = as_list(column)
+        tensor: dict[str, Any] = {
             "name": name,
             "datatype": _OUTPUT_TYPES.get(type(data[0]), "BYTES"),
             "shape": [len(data)],

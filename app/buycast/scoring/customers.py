@@ -1,6 +1,7 @@
 """Scores of customers, and of pairs, from their events."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from buycast_models.errors import DataError
 from buycast_models.events.histories import Subjects
 from buycast_models.ids import code_of
 from buycast_models.scorers.base import HistoryModel
-from buycast_models.scorers.decisions import Scores
+from buycast_models.scorers.decisions import Scores, as_list
 
 _COUNTERPARTS_RANKED = 10
 _Suggestions = list[list[tuple[int, float]]]
@@ -34,30 +35,32 @@ def score_customers(
         )
     asked = read_rows(rows, model.per)
     as_of = None if request.as_of is None else parse_time(request.as_of, "as_of")
-    subjects, as_of, dataset_id = gather(database, dataset, asked, sent, as_of)
-    if not rows:
-        return {}, as_of
-
-    scores: Scores = {"customer_id": asked.customer_ids}
+    parts, as_of, dataset_id = gather(database, dataset, asked, sent, as_of)
     alone = model.per is not None and not all(asked.counterparts)
     count = request.suggestions or (_COUNTERPARTS_RANKED if alone else 0)
-    ranked = model.suggest(subjects, count) if count else []
-    names = _names(database, dataset_id, ranked, sent) if count else {}
-    if model.per:
-        codes = [code_of(text) for text in asked.counterparts]
-        if alone:  # such a row is answered for its likeliest counterpart
-            codes = [
-                code or (likely[0][0] if likely else 0) for code, likely in zip(codes, ranked, strict=True)
-            ]
-        scores[model.per] = [
-            text or names.get(code) for text, code in zip(asked.counterparts, codes, strict=True)
-        ]
-        subjects = replace(subjects, counterpart=np.array(codes, np.int64))
-    scores |= model.score(subjects, request.reasons)
-    scores["known"] = _known(subjects)
-    if count:
-        scores["suggestions"] = [_named(likely, str(model.suggests), names) for likely in ranked]
-    return scores, as_of
+
+    def scored(some: slice, subjects: Subjects) -> Scores:
+        scores: Scores = {"customer_id": asked.customer_ids[some]}
+        ranked = model.suggest(subjects, count) if count else []
+        names = _names(database, dataset_id, ranked, sent) if count else {}
+        if model.per:
+            texts = asked.counterparts[some]
+            codes = [code_of(text) for text in texts]
+            if alone:  # such a row is answered for its likeliest counterpart
+                likeliest = (likely[0][0] if likely else 0 for likely in ranked)
+                codes = [code or best for code, best in zip(codes, likeliest, strict=True)]
+            scores[model.per] = [text or names.get(code) for text, code in zip(texts, codes, strict=True)]
+            subjects = replace(subjects, counterpart=np.array(codes, np.int64))
+        scores |= model.score(subjects, request.reasons)
+        scores["known"] = _known(subjects)
+        if count:
+            scores["suggestions"] = [_named(likely, str(model.suggests), names) for likely in ranked]
+        return scores
+
+    first, *more = [scored(*part) for part in parts] or [{}]
+    if more:
+        first = {name: [*chain(*(as_list(part[name]) for part in (first, *more)))] for name in first}
+    return first, as_of
 
 
 def _known(subjects: Subjects) -> list[bool]:

@@ -2,8 +2,6 @@ from functools import partial
 from itertools import accumulate, chain, pairwise, repeat
 from typing import Any
 
-import numpy as np
-
 from buycast.database.engine import Database
 from buycast.datasets.ingestion import store_events
 from buycast.datasets.json_events import QUICK_EVENTS, ParsedEvents, parse_events
@@ -14,7 +12,7 @@ from buycast.times import format_time
 from buycast.web.routing import Call
 from buycast_models.errors import DataError
 from buycast_models.scorers.base import RowModel
-from buycast_models.scorers.decisions import Scores
+from buycast_models.scorers.decisions import Scores, as_list
 
 _QUICK_SECONDS = 0.001
 _MOST_SHARING_ROWS = 16
@@ -57,7 +55,7 @@ def score_together(
         return [score_together(database, version, [rows])[0] for rows in asked]
     if len(asked) == 1:
         return [reply]
-    columns = [(name, _listed(column)) for name, column in reply["scores"].items()]
+    columns = [(name, as_list(column)) for name, column in reply["scores"].items()]
     # Only an identifier is ever None, and it is left out where none of a request's rows has it.
     return [
         reply | {"scores": {name: own for name, whole in columns if (own := whole[a:b]).count(None) < b - a}}
@@ -66,11 +64,7 @@ def score_together(
 
 
 def as_rows(scores: Scores) -> list[dict[str, Any]]:
-    return list(map(dict, map(zip, repeat(tuple(scores)), zip(*map(_listed, scores.values()), strict=True))))
-
-
-def _listed(column: Any) -> list[Any]:
-    return column.tolist() if isinstance(column, np.ndarray) else column
+    return list(map(dict, map(zip, repeat(tuple(scores)), zip(*map(as_list, scores.values()), strict=True))))
 
 
 def _score(

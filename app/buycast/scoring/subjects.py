@@ -1,6 +1,7 @@
 """From the rows and events of a request to the histories that a model scores."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,9 @@ from buycast_models.events.histories import Histories, Subjects
 from buycast_models.events.linked import Link
 from buycast_models.ids import code_of
 
+# Which rows, and their subjects. A part is read when it is reached, so a request holds few histories at once.
+Parts = Iterator[tuple[slice, Subjects]]
+_ROWS_AT_ONCE = 256
 _STATE = "SELECT id, last_time, has_links FROM datasets WHERE name = ? AND kind = 'events'"
 
 
@@ -47,7 +51,7 @@ def read_rows(rows: list[dict[str, Any]], per: str | None) -> Asked:
 
 def gather(
     database: Database, dataset: str, asked: Asked, sent: ParsedEvents | None, as_of: int | None
-) -> tuple[Subjects, int, int]:
+) -> tuple[Parts, int, int]:
     """The subjects, the request's `as_of`, and the dataset's id. Nothing is cached, so no event is missed."""
     state = database.rows(_STATE, dataset)
     if not state and sent is None:
@@ -68,24 +72,39 @@ def gather(
     )
     if has_links:
         links = links_around(database, dataset_id, codes + [link.customer for link in links]) + links
-    people = (
+    people: list[tuple[int, ...]] = (
         _people(codes, [linked_by if m is None else m for m in asked.moments], links)
         if links
         else [(code,) for code in codes]
     )
 
-    distinct = {person: position for position, person in enumerate(dict.fromkeys(people))}
-    recorded = recorded_events(database, dataset_id, [code for person in distinct for code in person])
+    unstored: dict[int, memoryview] = {}
     if sent:
         fresh = without_stored(database, dataset_id, sent.histories)
-        for code, records in zip(fresh.customers.tolist(), fresh.to_bytes(), strict=True):
-            recorded[code] = recorded.get(code, b"") + records
+        unstored = dict(zip(fresh.customers.tolist(), fresh.to_bytes(), strict=True))
+    slices = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(people), _ROWS_AT_ONCE))
+    parts = ((some, _read(database, dataset_id, people[some], moments[some], unstored)) for some in slices)
+    return parts, as_of, dataset_id
+
+
+def _read(
+    database: Database,
+    dataset_id: int,
+    people: list[tuple[int, ...]],
+    moments: list[int],
+    unstored: dict[int, memoryview],
+) -> Subjects:
+    distinct = {person: position for position, person in enumerate(dict.fromkeys(people))}
+    codes = [code for person in distinct for code in person]
+    recorded = recorded_events(database, dataset_id, codes)
+    for code in unstored.keys() & codes:
+        recorded[code] = recorded.get(code, b"") + unstored[code]
     histories = Histories.from_bytes(
         [person[0] for person in distinct],
         [b"".join([recorded.get(code, b"") for code in person]) for person in distinct],
     )
     who = np.array([distinct[person] for person in people], np.int64)
-    return Subjects(histories, who, np.array(moments, np.int64)), as_of, dataset_id
+    return Subjects(histories, who, np.array(moments, np.int64))
 
 
 def _people(codes: list[int], moments: list[int], links: list[Link]) -> list[tuple[int, ...]]:

@@ -19,7 +19,6 @@ from buycast_models.features.tgi import Preferences, audience_tgi
 from buycast_models.ids import canonical_id, code_of
 
 MAX_TABLE_CELLS, MAX_REPLY_BYTES = 10_000_000, 32 * 2**20
-_HISTORIES_AT_ONCE = 500
 _AUDIENCE_NAMES = "audienceid audience segmentid segment groupid group id name"
 
 
@@ -46,10 +45,10 @@ def _of_events(database: Database, dataset: StoredDataset, query: TgiQuery) -> T
         customers = [named[code] for code in codes if code in named]
     _check_reply(len(customers), categories)
     tgi = np.empty((len(customers), len(categories)))
-    for start in range(0, len(customers), _HISTORIES_AT_ONCE):
-        some = slice(start, start + _HISTORIES_AT_ONCE)
-        asked = read_rows([{"customer_id": customer} for customer in customers[some]], None)
-        subjects, _, _ = gather(database, dataset.name, asked, None, None if query.as_of is None else as_of)
+    asked = read_rows([{"customer_id": customer} for customer in customers], None)
+    for some, subjects in gather(database, dataset.name, asked, None, None if query.as_of is None else as_of)[
+        0
+    ]:
         tgi[some] = preferences.tgi(subjects)
     return _reply(categories, preferences.shares, customers, tgi, format_time(as_of))
 

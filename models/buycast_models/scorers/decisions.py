@@ -12,6 +12,10 @@ from buycast_models.predictors.base import softmax
 Scores = dict[str, Any]
 
 
+def as_list(column: Any) -> list[Any]:
+    return column.tolist() if isinstance(column, np.ndarray) else column
+
+
 @stored("yes_no")
 class YesNo:
     threshold: float

@@ -1,3 +1,5 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -41,3 +43,17 @@ def test_postgres_reads_only_the_listed_rows_of_a_table_that_grew(postgres, tmp_
 
         assert len(driver.rows(KNOWN, 2, wanted)) == 100
         assert driver.rows(ROWS_READ)[0][0] - before == 100
+
+
+def test_forgetting_outlasts_another_checkpoint(tmp_path):
+    with closing(open_database(Settings(data_dir=tmp_path, database_url=None))) as database:
+        with ThreadPoolExecutor() as threads, database.transaction() as connection:
+            # It takes the checkpoint's lock, and then waits for this transaction.
+            threads.submit(database.rows, "PRAGMA wal_checkpoint(FULL)")
+            time.sleep(0.2)
+            add(raw(connection), 1, range(10))
+            threads.submit(database.forget_deleted)
+            time.sleep(0.2)
+            connection.commit()
+
+        assert (tmp_path / "buycast.db-wal").stat().st_size == 0
