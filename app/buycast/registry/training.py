@@ -37,13 +37,14 @@ def train(database: Database, job: Job, attempt: Attempt, progress: Progress) ->
 
     progress(0.96, "storing the version")
     packed, assets = artifact.dump(trained.model)
-    # Scoring the stored form proves that it works, and leaves its kernels compiled for the API.
-    try_model(artifact.load(packed, assets.__getitem__))
     report = {field.name: getattr(trained, field.name) for field in fields(trained) if field.name != "model"}
     new = gate.Contender(job.request, report | describe_inputs(trained.model), dataset.watermark)
+    del trained  # a model with an encoder is half a gigabyte, and is about to be loaded again
+    # Scoring the stored form proves that it works, and leaves its kernels compiled for the API.
+    try_model(artifact.load(packed, assets.__getitem__))
 
     def judge(live: Row) -> gate.Metrics | None:
-        window = trained.validation
+        window = report["validation"]
         spec = request.model_copy(update={"horizon_days": window.get("horizon_days")})
         return trainer.judge(load_model(database, live.checksum), spec, data, window["as_of"])
 

@@ -34,7 +34,7 @@ def test_a_named_encoder_serves_every_language():
 
 def test_a_converted_bert_agrees_with_its_published_onnx_form():
     folder = downloaded("sentence-transformers/all-MiniLM-L6-v2", "config.json", "model.safetensors")
-    published = load_encoder(Pretrained(), str(encoder_folder()), "onnx/model_quantized.onnx")
+    published = load_encoder(Pretrained(), str(encoder_folder()), "onnx/model_quantized.onnx", [])
     config = json.loads((folder / "config.json").read_text())
     converted = SentenceEncoder(bert_network(folder / "model.safetensors", config, 1), published.tokenizer)
     texts = ["my lamp arrived broken", "does the tent come in blue?", "so late " * 200]
@@ -44,9 +44,23 @@ def test_a_converted_bert_agrees_with_its_published_onnx_form():
     assert likeness[0, 1] < 0.5
 
 
+def test_a_vocabulary_cut_to_a_script_reads_it_as_before():
+    folder = downloaded(MULTILINGUAL, "tokenizer.json", "config.json", "model.safetensors")
+    texts, other = ["Лампа пришла разбитой, 2 раза 😡", "Отличная доставка!"], ["非常好吃, good"]
+    own, also, wider = (
+        load_encoder(Pretrained(), str(folder), "model.safetensors", seen)
+        for seen in (texts, texts[:1], texts + other)
+    )
+
+    assert (own.read(texts) == wider.read(texts)).all()
+    assert own.token_count(other[0]) > wider.token_count(other[0])
+    assert len(own.network) < len(wider.network) / 2
+    assert own.network is also.network
+
+
 def test_weights_of_another_architecture_are_refused(tmp_path):
-    for name in ("tokenizer.json", "model.safetensors"):
-        (tmp_path / name).touch()
+    (tmp_path / "model.safetensors").touch()
+    (tmp_path / "tokenizer.json").write_text('{"model": {}, "added_tokens": []}')
     (tmp_path / "config.json").write_text('{"model_type": "mpnet"}')
     with pytest.raises(UnavailableError, match="not a plain BERT"):
-        load_encoder(Pretrained(), str(tmp_path), "model.safetensors")
+        load_encoder(Pretrained(), str(tmp_path), "model.safetensors", [])

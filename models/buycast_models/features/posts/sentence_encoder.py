@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -30,28 +31,42 @@ class SentenceEncoder:
         return np.concatenate(in_batches(self._means, texts, BATCH, progress))
 
     def token_count(self, text: str) -> int:
-        return len(self._loaded[0].encode(text).ids)
+        return len(self._loaded.tokenizer.encode(text).ids)
 
     def token_vectors(self, text: str) -> np.ndarray:
         # One post a run: a quantised network scales by the range of all that it is given, padding included,
         # so in a batch each post's vector would depend on the others.
-        tokenizer, session, inputs = self._loaded
-        ids = np.array([tokenizer.encode(text).ids], np.int64)
+        loaded = self._loaded
+        ids = np.array([loaded.tokenizer.encode(text).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = session.run(None, {name: given[name] for name in inputs})[0]
+        states = loaded.session.run(None, {name: given[name] for name in loaded.inputs})[0]
         return states.reshape(-1, states.shape[-1])
 
     def _means(self, texts: Sequence[str]) -> np.ndarray:
         return np.array([unit_mean(self.token_vectors(text)) for text in texts])
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any, list[str]]:
+    def _loaded(self) -> "_Runtime":
+        files = self.network, self.tokenizer
+        runtime = _runtimes.get(files) or _runtimes.setdefault(files, _Runtime(*files))
+        self.network, self.tokenizer = runtime.files
+        return runtime
+
+
+class _Runtime:
+    def __init__(self, network: bytes, definition: bytes) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_str(self.tokenizer.decode())
+        self.files = network, definition
+        tokenizer: Any = Tokenizer.from_str(definition.decode())
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        session = onnxruntime.InferenceSession(self.network, options, providers=["CPUExecutionProvider"])
-        return tokenizer.compile(), session, [wanted.name for wanted in session.get_inputs()]
+        self.session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+        self.inputs = [wanted.name for wanted in self.session.get_inputs()]
+
+
+# The versions that a process holds share one copy of an encoder.
+_runtimes: WeakValueDictionary[tuple[bytes, bytes], _Runtime] = WeakValueDictionary()

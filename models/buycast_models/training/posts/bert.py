@@ -14,14 +14,17 @@ _WEIGHT_LEVELS, _WORD_LEVELS = 63, 127
 _WORDS_AT_ONCE = 10_000
 
 
-def bert_network(weights: Path, config: dict[str, Any], depth: float) -> bytes:
-    """From one post's `input_ids` to its tokens' vectors after this share of the layers."""
+def bert_network(weights: Path, config: dict[str, Any], depth: float, kept: list[int] | None = None) -> bytes:
+    """From one post's `input_ids` to its tokens' vectors after this share of the layers.
+
+    `kept` gives each token's id in the published vocabulary, if that was cut down.
+    """
     kind = tuple(config.get(name) for name in ("model_type", "hidden_act"))
     if kind != ("bert", "gelu") or config.get("position_embedding_type", "absolute") != "absolute":
         raise ValueError("it is not a plain BERT")
     with safe_open(weights, "np") as file:
         graph = _Graph(file, config)
-        x = graph.embeddings("input_ids")
+        x = graph.embeddings("input_ids", kept)
         for layer in range(round(depth * config["num_hidden_layers"])):
             x = graph.layer(f"encoder.layer.{layer}", x)
     return graph.serialized(x)
@@ -34,12 +37,14 @@ class _Graph:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
-    def embeddings(self, ids: str) -> str:
+    def embeddings(self, ids: str, kept: list[int] | None) -> str:
         table = self._file.get_slice("embeddings.word_embeddings.weight")
         size = table.get_shape()[0]
         # In parts, because a vocabulary of many languages is most of its model.
         parts = (table[at : min(at + _WORDS_AT_ONCE, size)] for at in range(0, size, _WORDS_AT_ONCE))
         levels, scales = map(np.concatenate, zip(*(_quantised(p, _WORD_LEVELS) for p in parts), strict=True))
+        if kept:
+            levels, scales = levels[kept], scales[kept]
         words = self._op("Cast", self._op("Gather", levels, ids), to=TensorProto.FLOAT)
         words = self._op("Mul", words, self._op("Gather", scales, ids))
         places = self._tensor("embeddings.position_embeddings.weight")

@@ -72,7 +72,7 @@ def _auto(settings: Pretrained, texts: Sequence[str], seed: int) -> Lineup:
     if model.casefold() == "off":
         return Lineup(counting, absent={_ENCODER: "BUYCAST_TEXT_ENCODER is off"})
     try:
-        encoder = load_encoder(settings, model, file)
+        encoder = load_encoder(settings, model, file, texts)
     except UnavailableError as why:
         return Lineup(counting, absent={_ENCODER: f"{why}; BUYCAST_TEXT_ENCODER can name a local folder"})
     if sum(map(encoder.token_count, texts)) * encoder.read([""]).size > _MOST_TOKEN_CELLS:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from buycast_models.features.posts.sentence_encoder import SentenceEncoder
 from buycast_models.pretrained import Pretrained, UnavailableError
 from buycast_models.training.posts.bert import bert_network
+from buycast_models.training.posts.vocabulary import for_scripts_of
 
 _ENGLISH = "Xenova/all-MiniLM-L6-v2"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "model.safetensors"
@@ -27,14 +28,14 @@ def choose_encoder(settings: Pretrained, texts: Sequence[str]) -> tuple[str, str
     return (_ENGLISH, settings.text_encoder_file) if english else _MULTILINGUAL
 
 
-def load_encoder(settings: Pretrained, model: str, file: str) -> SentenceEncoder:
+def load_encoder(settings: Pretrained, model: str, file: str, texts: Sequence[str]) -> SentenceEncoder:
     network, tokenizer = settings.file(model, file), settings.file(model, "tokenizer.json").read_bytes()
     config = settings.file(model, "config.json") if file.endswith(".safetensors") else None
     try:
-        data = (
-            bert_network(network, json.loads(config.read_bytes()), _DEPTH) if config else network.read_bytes()
-        )
-        encoder = SentenceEncoder(data, tokenizer)
+        if config:
+            tokenizer, kept = for_scripts_of(texts, tokenizer)
+            data = bert_network(network, json.loads(config.read_bytes()), _DEPTH, kept)
+        encoder = SentenceEncoder(data if config else network.read_bytes(), tokenizer)
         encoder.read(["a trial"])
     # The errors of ONNX Runtime and safetensors have no narrower base class.
     except Exception as error:
