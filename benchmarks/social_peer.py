@@ -1,7 +1,7 @@
 """sentence-transformers with a scikit-learn classifier. `social_speed` runs this in another environment.
 
-Each line of input is JSON: first the training texts and labels, then batches to score. Each batch is answered
-with the seconds it took.
+Its argument names the encoder. Each line of input is JSON: first the training texts and labels, then batches
+to score. Each batch is answered with the seconds it took.
 """
 
 import json
@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 
 def main() -> None:
-    encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    encoder = SentenceTransformer(sys.argv[1], device="cpu")
     encoder.max_seq_length = 128  # as buycast reads
     texts, labels = json.loads(input())
     classifier = LogisticRegression().fit(encoder.encode(texts), labels)

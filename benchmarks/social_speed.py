@@ -13,19 +13,31 @@ import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.harness import print_header, print_row
 from benchmarks.social_accuracy import posts, trained
 
 _TRAINING_POSTS, _BATCH, _BATCHES, _SINGLES = 3000, 1000, 3, 200
+_PEER_ENCODERS = {
+    "Airline complaints": "sentence-transformers/all-MiniLM-L6-v2",
+    "Waimai reviews": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
 
 
 def main(python: str) -> None:
-    table = posts("Airline complaints").unique("text").sort("text").sample(fraction=1, shuffle=True, seed=0)
+    print_header("Posts", "Work", "buycast", "sentence-transformers", "Ratio")
+    met = [fast_enough(python, data) for data in _PEER_ENCODERS]
+    if not all(met):
+        sys.exit("too slow")
+
+
+def fast_enough(python: str, data: str) -> bool:
+    table = posts(data).unique("text").sort("text").sample(fraction=1, shuffle=True, seed=0)
     known, texts = table[:_TRAINING_POSTS], table["text"][_TRAINING_POSTS:].to_list()
     result = trained(known)
     if not result.details["pretrained"]:
         sys.exit(f"the model has no encoder, so this would be no fair comparison: {result.leaderboard}")
 
-    command = [python, "-P", str(Path(__file__).with_name("social_peer.py"))]
+    command = [python, "-P", str(Path(__file__).with_name("social_peer.py")), _PEER_ENCODERS[data]]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
         print(json.dumps([known["text"][:300].to_list(), known["label"][:300].to_list()]), file=peer.stdin)
 
@@ -43,11 +55,9 @@ def main(python: str) -> None:
 
     one, their_one = (1000 * median(side) for side in zip(*singles, strict=True))
     rate, their_rate = (_BATCH / median(side) for side in zip(*batches, strict=True))
-    print("| Work | buycast | sentence-transformers | Ratio |\n|" + " --- |" * 4)
-    print(f"| One post, median | {one:.1f} ms | {their_one:.1f} ms | {their_one / one:.1f}x |")
-    print(f"| {_BATCH:,} posts | {rate:,.0f}/s | {their_rate:,.0f}/s | {rate / their_rate:.1f}x |")
-    if one >= 10 or rate < 2 * their_rate:
-        sys.exit("too slow")
+    print_row(data, "One post, median", f"{one:.1f} ms", f"{their_one:.1f} ms", f"{their_one / one:.1f}x")
+    print_row("", f"{_BATCH:,} posts", f"{rate:,.0f}/s", f"{their_rate:,.0f}/s", f"{rate / their_rate:.1f}x")
+    return one < 10 and rate >= 2 * their_rate
 
 
 if __name__ == "__main__":
