@@ -122,22 +122,28 @@ def test_a_table_appends_by_column_name_and_refuses_other_contents(server):
 
 
 def test_a_cumulative_table_adds_only_its_new_rows(server):
-    name, later = unique("table"), "B,A\ny,2\nx,1\n,3\nx,1\nx,1\nz,4\nz,4\n"
-    assert counts(server.upload(name, "a,b\n1,x\n1,x\n2,y\n3,\n")) == (4, 0, 0)
-    assert counts(server.upload(name, later)) == (3, 4, 0)
-    assert counts(server.upload(name, later)) == (0, 7, 0)
-    assert counts(server.upload(name, "a,b\n1,x\n5,y\n")) == (2, 0, 0)  # equal by chance
-    assert server.get(f"/v1/datasets/{name}")["rows"] == 9
+    name, rows = unique("table"), pl.DataFrame({"a": [1, 1, None, *range(2, 30), 1, 50, 50], "b": "x"})
+    later = rows.reverse().select(B="b", A="a")
+    assert counts(server.upload(name, rows[:-3])) == (31, 0, 0)
+    assert counts(server.upload(name, later)) == (3, 31, 0)
+    assert counts(server.upload(name, later)) == (0, 34, 0)
+    assert server.get(f"/v1/datasets/{name}")["rows"] == 34
 
 
-def test_a_rolling_table_adds_its_new_rows_and_a_fresh_sample_all_of_them(server):
-    rolling, coarse = unique("table"), unique("table")
-    rows = pl.DataFrame({"x": range(300)}).with_columns(y=pl.col("x") % 2)
-    server.upload(rolling, rows[:200])
-    assert counts(server.upload(rolling, rows[100:])) == (100, 100, 0)
-    few_values = rows.with_columns(pl.col("x") % 40)
-    server.upload(coarse, few_values[:200])
-    assert counts(server.upload(coarse, few_values[200:])) == (100, 0, 0)
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([1], [1, 2]),
+        ([0, 1, 1], [1, 0, 0, 1]),
+        (range(30), [*range(30)] * 3),
+        (range(200), range(100, 300)),
+    ],
+    ids=["one row", "two values", "common rows", "a repeated run"],
+)
+def test_a_table_in_parts_keeps_the_rows_that_they_share(server, first, second):
+    name = unique("table")
+    for part in (first, second):
+        assert counts(server.upload(name, pl.DataFrame({"x": part, "y": "k"}))) == (len(part), 0, 0)
 
 
 def test_a_preview_stores_nothing(server):
