@@ -1,5 +1,6 @@
 """Orders that a later export or message shows to be void."""
 
+import random
 from contextlib import closing
 from io import BytesIO
 
@@ -11,11 +12,12 @@ from buycast.datasets import withdrawals
 from buycast.datasets.erasure import delete_customer
 from buycast.datasets.event_reads import event_log
 from buycast.datasets.event_writes import append_events
-from buycast.datasets.service import get_dataset
+from buycast.datasets.service import delete_dataset, get_dataset
 from buycast.datasets.uploads import import_file
 from buycast.reading.options import ReadOptions
 from buycast.segment.service import parse_messages
 from buycast.settings import Settings
+from buycast_models.events.summary import EventSummary
 from buycast_models.simulation import shop_events
 from tests.servers import checked, unique
 from tests.shop_exports import shopify_csv, woocommerce_csv
@@ -62,7 +64,8 @@ def new_dataset(new_database, tmp_path_factory):
 def generic(*dropped):
     def export(events, statuses=None):
         status = pl.col("order_id").replace_strict(statuses or {}, default="paid", return_dtype=pl.String)
-        return events.with_columns(status=status).drop(dropped, strict=False).write_csv()
+        line_id = pl.format("{}/{}", "order_id", pl.int_range(pl.len()).over("order_id"))
+        return events.with_columns(status=status, event_id=line_id).drop(dropped).write_csv()
 
     return export
 
@@ -78,7 +81,7 @@ def message(day, event, who="userId", **properties):
 
 @pytest.mark.parametrize(
     "export",
-    [shopify_csv, woocommerce_csv, generic("event_id"), generic("order_id", "event_id"), generic("item_id")],
+    [shopify_csv, woocommerce_csv, generic("event_id"), generic("order_id"), generic("item_id", "event_id")],
     ids=["shopify", "woocommerce", "generic", "no order ids", "no items"],
 )
 def test_an_old_export_and_a_newer_one_give_what_the_newer_gives_alone(new_dataset, export, monkeypatch):
@@ -123,14 +126,87 @@ def test_a_failed_order_is_stored_once_it_is_paid(new_dataset):
     assert dataset.upload(lines("01,1,x,5,cancelled")) == (0, 1)
 
 
-def test_a_files_own_purchase_outlives_an_equal_line_that_is_void(new_dataset):
+def test_an_order_stays_if_the_file_also_lists_it_as_bought(new_dataset):
     dataset = new_dataset()
-    dataset.upload(lines("01,,x,5,paid", "01,,x,5,paid", "01,,x,6,paid"))
-    assert dataset.upload(lines("01,,x,5,paid", "01,,x,5,cancelled", "02,2,x,7,failed", "02,2,x,7,paid")) == (
-        1,
-        1,
-    )
+    dataset.upload(lines("01,1,x,5,paid", "01,1,y,6,paid"))
+    later = lines("01,1,x,5,paid", "01,1,,2,cancelled", "02,2,x,7,failed", "02,2,x,7,paid")
+    assert dataset.upload(later) == (1, 0)
     assert dataset.amounts == [5, 6, 7]
+
+
+WOO = "Order Number,Order Date,Email (Billing),SKU,Quantity,Item Cost,Order Status\n"
+MEMBERS = "user,date,order,amount,status\na,2024-01-01,1,5,{}\nb,2024-01-02,2,7,active\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "amounts"),
+    [
+        ([lines("01,1,x,5,paid"), lines("09,1,x,7,cancelled")], [5]),
+        ([lines("09,1,x,7,cancelled"), lines("01,1,x,5,paid")], [5]),
+        ([lines("09,1,x,7,paid"), lines("01,1,x,5,cancelled")], [7]),
+        ([WOO + "1,2024-01-01,a@x,mug,1,5,completed", WOO + "1,2024-02-01,a@x,tea,1,7,cancelled"], [5]),
+        ([WOO + "1,2024-01-01,a@x,mug,1,5,completed\n1,2024-01-01,b@x,tea,1,7,cancelled"], [5]),
+        ([lines("01,,x,5,paid", "01,,x,5,paid"), lines("01,,x,5,cancelled")], [5, 5]),
+        ([MEMBERS.format("active"), MEMBERS.format("cancelled")], [5, 7]),
+        ([lines("01,1,x,5,paid", "02,2,x,7,failed"), lines("01,1,x,5,failed", "02,2,x,7,failed")], [5]),
+        (
+            [lines("01,1,x,5,paid"), *(lines(f"01,1,x,5,{s}", "02,2,x,7,paid") for s in ("failed", "paid"))],
+            [5, 7],
+        ),
+        (
+            [
+                WOO + "1,2024-01-01 09:00,a@x,mug,1,5,completed",
+                WOO + "1,2024-01-01 10:00,a@x,mug,1,5,cancelled",
+            ],
+            [],
+        ),
+        ([WOO + "1,2024-01-01,a@x,mug,1,5,completed", WOO + "1,2024-01-01,a@x,tea,1,7,cancelled"], []),
+    ],
+    ids=[
+        "a number is reused and cancelled",
+        "the same, out of order",
+        "a cancelled number is reused",
+        "another shop",
+        "another customer",
+        "equal rows without ids",
+        "a member's status",
+        "an export of the same age from before the payment",
+        "an export of the same age from after the payment",
+        "another time zone",
+        "an edited order",
+    ],
+)
+def test_a_void_row_names_its_own_order_and_no_other(new_dataset, files, amounts):
+    dataset = new_dataset()
+    for file in files * 2:
+        dataset.upload(file)
+    assert dataset.amounts == amounts
+
+
+LIVES = [["paid"], ["paid", "refunded"], ["paid", "cancelled"], ["cancelled"], ["failed"], ["failed", "paid"]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_exports_in_any_order_keep_every_real_purchase_and_no_order_shown_void(new_dataset, seed):
+    """An order a day, with numbers that recur. Its amount is its day, and its status changes once."""
+    rng, dataset = random.Random(seed), new_dataset()
+    orders = {day: (rng.choice("ab"), rng.choice(LIVES), day + rng.randint(1, 8)) for day in range(1, 25)}
+    periods = [(rng.choice([1, max(1, made - 8)]), made) for made in rng.choices(range(1, 32), k=5)]
+    bought, void, rows = set(), set(), 0
+    for start, made in rng.choices(periods, k=8):
+        file = ["user,date,order,amount,status"]
+        for day in range(start, min(made, 24) + 1):
+            user, life, changed = orders[day]
+            status = life[-1] if made >= changed else life[0]
+            file.append(f"{user},2024-01-{day:02},{day % 5},{day},{status}")
+            if status != "failed":
+                (bought if status == "paid" else void).add(day)
+        stored, withdrawn = dataset.upload("\n".join(file))
+        rows += stored - withdrawn
+        assert dataset.amounts == sorted(bought - void)
+        summary = dataset.state[0]
+        assert summary.rows == rows == len(bought - void)
+        assert not rows or summary == EventSummary.of(dataset.events)
 
 
 def test_a_line_that_woocommerce_refunds_goes_alone(new_dataset):
@@ -167,6 +243,21 @@ PART = message(3, "Order Refunded", products=[{"sku": "x", "price": 5}])
         ([COMPLETED, CANCELLED, PART], []),
         ([COMPLETED, CANCELLED, message(3, "Order Completed", total=9)], [9]),
         ([PART], [-5]),
+        (
+            [
+                COMPLETED,
+                CANCELLED,
+                message(3, "Order Completed", total=9),
+                message(4, "Order Refunded", total=2),
+            ],
+            [-2, 9],
+        ),
+        ([COMPLETED, message(2, "Order Refunded", refund_amount=3)], [5, 7]),
+        (
+            [COMPLETED, message(2, "Order Refunded", products=[{"name": "p"}, {"name": "q"}], total=3)],
+            [-3, 5, 7],
+        ),
+        ([message(1, "Order Completed", products=[{"sku": "x", "price": 5}, {"sku": "y"}]), PART], [-5, 5]),
     ],
 )
 def test_segments_cancellations_and_full_refunds(new_dataset, messages, amounts, together):
@@ -182,6 +273,19 @@ def test_a_customer_cancels_what_they_ordered_as_a_visitor(new_dataset):
     dataset.track(message(1, "Order Completed", who="anonymousId", total=5))
     assert dataset.track(CANCELLED | {"anonymousId": "anonymousId"}) == (1, 1)
     assert dataset.amounts == []
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_no_void_outlives_its_person_or_its_dataset(new_dataset, whole):
+    dataset, query = new_dataset(), "SELECT customer FROM voids WHERE dataset_id = ?"
+    dataset.track(CANCELLED | {"anonymousId": "visitor"})
+    dataset_id = get_dataset(dataset.database, dataset.name).id
+    assert len(dataset.database.rows(query, dataset_id)) == 2
+    if whole:
+        delete_dataset(dataset.database, dataset.name)
+    else:
+        delete_customer(dataset.database, dataset.name, "visitor")
+    assert dataset.database.rows(query, dataset_id) == []
 
 
 def test_receipts_count_what_was_withdrawn(server):

@@ -43,17 +43,21 @@ def append_events(database: Database, name: str, arrivals: Sequence[Arrival]) ->
     """Store what the dataset does not have yet and withdraw void orders, all or nothing."""
     with writing(database, name, "events") as (connection, dataset):
         linked = store_links(connection, dataset.id, [link for arrival in arrivals for link in arrival.links])
-        driver, summary, has_voids, written = raw(connection), dataset.event_summary, dataset.has_voids, []
+        driver, summary, voids_until = raw(connection), dataset.event_summary, dataset.voids_until
+        written = []
         for arrival in arrivals:
-            added, gone = _append(driver, dataset.id, arrival, has_voids), EventSummary()
+            added, gone = _append(driver, dataset.id, arrival, has_voids=voids_until > 0), EventSummary()
+            summary += added
             if arrival.notices:
-                gone, has_voids = withdraw_by_notices(driver, dataset.id, arrival.notices), True
+                gone = withdraw_by_notices(driver, dataset.id, arrival.notices)
+                voids_until = max(voids_until, summary.last_time)
             elif arrival.export and arrival.export.has_voids:
-                gone, has_voids = withdraw_by_export(driver, dataset, arrival.export), True
-            summary = summary_without(driver, dataset.id, summary + added, gone)
+                gone = withdraw_by_export(driver, dataset, arrival.export)
+                voids_until = max(voids_until, summary.last_time, arrival.export.newest)
+            summary = summary_without(driver, dataset.id, summary, gone)
             written.append(Written(added.rows, gone.rows))
-        if has_voids and not dataset.has_voids:
-            record_voids(connection, dataset)
+        if voids_until > dataset.voids_until:
+            record_voids(connection, dataset, voids_until)
         if linked or any(map(any, written)):
             record_change(
                 connection, dataset, has_links=dataset.has_links or linked, **summary_columns(summary)
@@ -64,7 +68,7 @@ def append_events(database: Database, name: str, arrivals: Sequence[Arrival]) ->
 def _append(driver: Raw, dataset_id: int, arrival: Arrival, has_voids: bool) -> EventSummary:
     added = EventSummary()
     for part in arrival.parts:
-        if arrival.export and arrival.export.has_voids:
+        if arrival.export:
             arrival.export.spare(part)
         fresh = without_stored(driver, dataset_id, part)
         if has_voids:

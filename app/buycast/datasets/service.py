@@ -32,7 +32,7 @@ class StoredDataset:
     contents: dict[str, Any]
     created_at: int
     updated_at: int
-    has_voids: bool
+    voids_until: int
 
     @property
     def event_summary(self) -> EventSummary:
@@ -103,8 +103,8 @@ def record_change(connection: sa.Connection, dataset: StoredDataset, **columns: 
     )
 
 
-def record_voids(connection: sa.Connection, dataset: StoredDataset) -> None:
-    connection.execute(_UPDATE, {"dataset": dataset.id, "has_voids": True})
+def record_voids(connection: sa.Connection, dataset: StoredDataset, until: int) -> None:
+    connection.execute(_UPDATE, {"dataset": dataset.id, "voids_until": until})
 
 
 def summary_columns(summary: EventSummary) -> dict[str, Any]:

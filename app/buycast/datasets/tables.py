@@ -24,8 +24,8 @@ datasets = sa.Table(
     sa.Column("contents", sa.JSON, nullable=False, default={}),
     sa.Column("created_at", sa.BigInteger, nullable=False),
     sa.Column("updated_at", sa.BigInteger, nullable=False),
-    # Until a dataset has `voids`, a write does not look for any.
-    sa.Column("has_voids", sa.Boolean, nullable=False, server_default=sa.false()),
+    # The newest row, stored or void, when `voids` last had news. While it is 0, a write looks for none.
+    sa.Column("voids_until", sa.BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 

@@ -24,7 +24,7 @@ from buycast.scratch import scratch_folder
 from buycast.settings import Settings
 from buycast_models.errors import DataError
 from buycast_models.events.frames import encode_frame
-from buycast_models.events.voids import VOID, voids_of
+from buycast_models.events.voids import VOID, voids_of_lines
 
 _PREVIEW_ROWS = 10
 
@@ -66,12 +66,9 @@ def _export(void_lines: list[pl.DataFrame], newest_purchase: int) -> Export:
     cancelled, unpaid, newest = [np.empty(0, VOID)], [np.empty(0, VOID)], newest_purchase
     for lines in void_lines:
         batch = encode_frame(lines)
-        voids, is_unpaid = (
-            voids_of(batch.customers, batch.events),
-            lines[CAUSE].is_in(UNPAID_CAUSES).to_numpy(),
-        )
-        cancelled.append(voids[~is_unpaid])
-        unpaid.append(voids[is_unpaid])
+        is_unpaid = lines[CAUSE].is_in(UNPAID_CAUSES).to_numpy()
+        for voids, rows in ((cancelled, ~is_unpaid), (unpaid, is_unpaid)):
+            voids.append(voids_of_lines(batch.customers[rows], batch.events[rows]))
         newest = max(newest, int(batch.events["time"].max()))
     return Export(newest, np.concatenate(cancelled), np.concatenate(unpaid))
 

@@ -1,7 +1,7 @@
 """Taking out orders that turn out to be void, and keeping them out when older data is sent again."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,25 +9,24 @@ import numpy as np
 
 from buycast.database.raw import Raw
 from buycast.datasets import tables
-from buycast.datasets.chunks import delete_rows, event_ids, remove_events, stored_histories
+from buycast.datasets.chunks import delete_rows, remove_events, stored_histories
 from buycast.datasets.links import links_around
 from buycast.datasets.service import StoredDataset
 from buycast_models.events.histories import Histories
-from buycast_models.events.overlap import unseen
-from buycast_models.events.records import EVENT, PURCHASE, REFUND
+from buycast_models.events.records import PURCHASE, REFUND
 from buycast_models.events.summary import EventSummary
-from buycast_models.events.voids import VOID, Sales, known_at, latest, refunded_in_full, voids_of
+from buycast_models.events.voids import VOID, Sales, known_at, latest, refunded_in_full, voids_of_order
 
 _CUSTOMERS_AT_ONCE = 2000
 
 
 class Notice(NamedTuple):
-    """A message that an order was cancelled, or refunded in part or in full."""
+    """A message that an order was cancelled, or refunded. A partial one names products or an amount."""
 
     customer: int
     order: int
     time: int
-    is_refund: bool
+    is_partial: bool
 
 
 @dataclass
@@ -37,23 +36,33 @@ class Export:
     newest: int
     cancelled: np.ndarray
     unpaid: np.ndarray
-    # The file's own sales that its voids also name, such as a paid attempt beside a failed one.
-    _spared: list[Histories] = field(default_factory=list)
+    # Codes of voids that the file also lists as bought, such as a failed attempt beside a paid one.
+    spared: list[int] = field(default_factory=list)
 
     @property
     def has_voids(self) -> bool:
         return bool(len(self.cancelled) or len(self.unpaid))
 
     def spare(self, part: Histories) -> None:
-        voids = np.concatenate([self.cancelled, self.unpaid])
-        theirs = part.where(np.isin(part.customers, voids["customer"])[part.owners])
-        voids = voids[np.isin(voids["customer"], theirs.customers)]
-        self._spared.append(theirs.where(Sales.of(theirs).under(voids, np.ones(len(theirs.events)))))
+        """Take note of one part of the file's purchases, which covers one range of customers."""
+        if self.has_voids and len(part):
+            low, high = part.customers[[0, -1]]
+            codes = np.concatenate(
+                [
+                    voids["code"][(voids["customer"] >= low) & (voids["customer"] <= high)]
+                    for voids in (self.cancelled, self.unpaid)
+                ]
+            )
+            self.spared += codes[np.isin(codes, Sales.of(part).codes)].tolist()
 
-    def spared(self) -> Histories:
-        customers = [np.empty(0, np.int64), *(part.customers[part.owners] for part in self._spared)]
-        events = [np.empty(0, EVENT), *(part.events for part in self._spared)]
-        return Histories.group(np.concatenate(customers), np.concatenate(events))
+    def in_batches(self, voids: np.ndarray, time: int) -> Iterator[np.ndarray]:
+        """Those of `voids` that are not spared, as known at `time`, for some customers at once."""
+        voids = voids[~np.isin(voids["code"], self.spared)]
+        voids = voids[np.argsort(voids["customer"])]
+        voids["known_at"] = time
+        starts = np.unique(voids["customer"], return_index=True)[1]
+        if len(voids):
+            yield from np.split(voids, starts[_CUSTOMERS_AT_ONCE::_CUSTOMERS_AT_ONCE])
 
 
 def without_void(driver: Raw, dataset_id: int, new: Histories, export: Export | None) -> Histories:
@@ -70,27 +79,21 @@ def without_void(driver: Raw, dataset_id: int, new: Histories, export: Export | 
 
 def withdraw_by_export(driver: Raw, dataset: StoredDataset, export: Export) -> EventSummary:
     """`dataset` is as it was before the export's purchases were added."""
-    # What an older export shows as unpaid may have been paid since.
-    unpaid = export.unpaid[: None if export.newest >= dataset.last_time else 0].copy()
-    # Under a negative code, a void is known to have been seen but keeps no payment out.
-    unpaid["code"] = ~unpaid["code"]
-    stated, spared, gone = latest(np.concatenate([export.cancelled, unpaid])), export.spared(), EventSummary()
-    stated["known_at"] = max(export.newest, dataset.last_time)
-    stated = stated[np.argsort(stated["customer"])]
-    starts = np.unique(stated["customer"], return_index=True)[1]
-    for voids in np.split(stated, starts[_CUSTOMERS_AT_ONCE::_CUSTOMERS_AT_ONCE]):
-        seen = voids[
-            known_at(_remembered(driver, dataset.id, voids["customer"]), voids["code"]) < export.newest
-        ]
-        voids, is_unpaid = seen.copy(), seen["code"] < 0
-        voids["code"][is_unpaid] = ~voids["code"][is_unpaid]
-        stored = stored_histories(driver, dataset.id, np.unique(voids["customer"]).tolist())
-        sales = Sales.of(stored)
-        going = sales.under(voids, stored.events["time"])
-        going[going] = unseen(stored.where(going), spared, event_ids(spared))
-        withdrew = np.isin(voids["code"], sales.codes[:, going[sales.rows]])
-        _remember(driver, dataset.id, np.concatenate([seen, voids[withdrew]]))
-        gone += remove_events(driver, dataset.id, stored, going)
+    known_until = max(dataset.last_time, dataset.voids_until)
+    is_latest, gone = export.newest > known_until, EventSummary()
+
+    for voids in export.in_batches(export.cancelled, max(export.newest, known_until)):
+        if not is_latest:  # an order that was void before, and is stored, has been paid since
+            before = _remembered(driver, dataset.id, voids["customer"])
+            voids = voids[~np.isin(voids["code"], before["code"])]
+        gone += _withdraw(driver, dataset.id, voids)
+
+    # An unpaid order may be paid at any moment. So only the latest export is believed, only about stored
+    # orders, and only against exports that are older than itself.
+    if is_latest:
+        for voids in export.in_batches(export.unpaid, export.newest - 1):
+            stored = stored_histories(driver, dataset.id, _distinct(voids["customer"]))
+            gone += _withdraw(driver, dataset.id, voids[np.isin(voids["code"], Sales.of(stored).codes)])
     return gone
 
 
@@ -106,40 +109,44 @@ def withdraw_by_notices(driver: Raw, dataset_id: int, notices: Sequence[Notice])
         visitors[link.customer].append(link.visitor)
     gone = EventSummary()
     for customer, theirs in people.items():
-        gone += _withdraw_from_person(driver, dataset_id, [customer, *visitors[customer]], theirs)
+        codes = np.array([customer, *visitors[customer]], np.int64)
+        for notice in sorted(theirs, key=lambda notice: notice.time):
+            gone += _withdraw_by_notice(driver, dataset_id, codes, notice)
     return gone
 
 
-def _withdraw_from_person(
-    driver: Raw, dataset_id: int, codes: list[int], notices: list[Notice]
-) -> EventSummary:
-    stored, customers = stored_histories(driver, dataset_id, codes), np.array(codes, np.int64)
-    known = [_remembered(driver, dataset_id, customers)]
-    for notice in sorted(notices, key=lambda notice: notice.time):
-        order = stored.events[stored.events["order_id"] == notice.order]
-        lines = np.zeros(len(codes), EVENT)
-        lines["order_id"] = notice.order
-        lines["time"] = order["time"][order["kind"] == REFUND].max(initial=notice.time)
-        voids = voids_of(customers, lines)
-        # A refund that follows a cancellation has no purchase left to net against.
-        void_at = known_at(np.concatenate(known), voids["code"]).max()
-        is_void = void_at and not (order["time"][order["kind"] == PURCHASE] > void_at).any()
-        if not notice.is_refund or is_void or refunded_in_full(order):
-            known.append(voids)
-    if len(known) == 1:
+def _withdraw_by_notice(driver: Raw, dataset_id: int, person: np.ndarray, notice: Notice) -> EventSummary:
+    events = stored_histories(driver, dataset_id, person.tolist()).events
+    order = events[events["order_id"] == notice.order]
+    bought, refunded = (order["time"][order["kind"] == kind] for kind in (PURCHASE, REFUND))
+    # Later refunds go with the order, unless it was placed again and they may be of that purchase.
+    until = notice.time if (bought > notice.time).any() else refunded.max(initial=notice.time)
+    voids = voids_of_order(person, notice.order, until)
+    if notice.is_partial and not refunded_in_full(order):
+        was_void = known_at(_remembered(driver, dataset_id, person), voids["code"]).any()
+        if len(bought) or not was_void:  # or else the refund has no purchase left to net against
+            return EventSummary()
+    return _withdraw(driver, dataset_id, voids)
+
+
+def _withdraw(driver: Raw, dataset_id: int, voids: np.ndarray) -> EventSummary:
+    """Remember these voids, and remove the stored sales that they name."""
+    if not len(voids):
         return EventSummary()
-    voids = np.concatenate(known[1:])
-    _remember(driver, dataset_id, voids)
+    customers = _distinct(voids["customer"])
+    merged = latest(np.concatenate([voids, _remembered(driver, dataset_id, voids["customer"])]))
+    delete_rows(driver, dataset_id, "voids", "customer", customers)
+    rows = ((dataset_id, *void) for void in sorted(merged.tolist()))
+    driver.insert(tables.voids, ("dataset_id", "customer", "code", "known_at"), rows)
+
+    stored = stored_histories(driver, dataset_id, customers)
     return remove_events(driver, dataset_id, stored, Sales.of(stored).under(voids, stored.events["time"]))
 
 
 def _remembered(driver: Raw, dataset_id: int, customers: np.ndarray) -> np.ndarray:
     query = "SELECT customer, code, known_at FROM voids WHERE dataset_id = ? AND customer IN ?"
-    return np.array(driver.rows(query, dataset_id, np.unique(customers).tolist()), VOID)
+    return np.array(driver.rows(query, dataset_id, _distinct(customers)), VOID)
 
 
-def _remember(driver: Raw, dataset_id: int, voids: np.ndarray) -> None:
-    voids = latest(np.concatenate([voids, _remembered(driver, dataset_id, voids["customer"])]))
-    delete_rows(driver, dataset_id, "voids", "customer", np.unique(voids["customer"]).tolist())
-    rows = ((dataset_id, *void) for void in sorted(voids.tolist()))
-    driver.insert(tables.voids, ("dataset_id", "customer", "code", "known_at"), rows)
+def _distinct(customers: np.ndarray) -> list[int]:
+    return np.unique(customers).tolist()

@@ -12,7 +12,14 @@ from buycast.reading.ids import clean_ids
 from buycast.reading.layouts import GENERIC, event_columns, layout_of
 from buycast.reading.numbers import Numbers
 from buycast.reading.options import ReadOptions
-from buycast.reading.orders import REFUNDED, Orders, repeats_order_total, void_causes, with_line_ids
+from buycast.reading.orders import (
+    REFUNDED,
+    Orders,
+    holds_standings,
+    repeats_order_total,
+    void_causes,
+    with_line_ids,
+)
 from buycast.reading.source import CAUSE, LINE, Chunks, Source, per_distinct, reject, trimmed
 from buycast.reading.times import CLOCK, Times
 from buycast.reading.vocabulary import (
@@ -76,6 +83,9 @@ class EventReader:
             raise DataError('`event_names` needs an event column; name it in `columns`, as {"event": "NAME"}')
         if chunk is not None and "event" in self.columns:
             self._check_events(per_distinct(chunk["event"], self._event_names))
+        vague = name_key(self.columns.get("status", "")) == "status" and "status" not in self.options.columns
+        if vague and chunk is not None and holds_standings(chunk["status"]):
+            del self.columns["status"]
         total = name_key(self.columns.get("amount", ""))
         if "amount" in self.options.columns or total not in ORDER_TOTALS.split():
             return

@@ -23,6 +23,12 @@ _VOID_STATUSES = {
 VOID_CAUSES = sorted(set(_VOID_STATUSES.values()))
 # Such an order may yet be paid.
 UNPAID_CAUSES = [_FAILED, _UNPAID]
+# A column that holds one of these tells the state of a customer, subscription or product.
+_STANDINGS = frozenset({"active", "inactive", "paused", "subscribed", "unsubscribed", "churned", "trialing"})
+
+
+def holds_standings(statuses: pl.Series) -> bool:
+    return not _STANDINGS.isdisjoint(map(name_key, statuses.drop_nulls().unique()))
 
 
 def void_causes(chunk: pl.DataFrame, unpaid: tuple[str, ...]) -> pl.Series:
@@ -77,6 +83,7 @@ class Orders:
                 order=pl.when(pl.col("order_id").is_not_null())
                 .then(pl.col("order_id").hash())
                 .otherwise(LINE),
+                customer=pl.col("customer_id").hash(),
                 item=pl.col("item_id").hash() if "item_id" in chunk else 0,
                 void=void(chunk).cast(pl.Enum(VOID_CAUSES)),
             )
@@ -84,7 +91,7 @@ class Orders:
         )
         facts = lines.select(
             LINE,
-            pl.col("void").min().over("order"),
+            pl.col("void").min().over("order", "customer"),  # two shops' exports may be joined in one file
             lines=pl.len().over("order"),
             repeat=pl.int_range(pl.len(), dtype=pl.UInt32).over("order", "item"),
         )

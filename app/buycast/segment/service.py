@@ -1,5 +1,6 @@
 """Segment's messages as events and links."""
 
+import re
 from typing import Any
 
 from buycast.datasets.json_events import ParsedEvents, event_time, id_field, parse_events
@@ -15,6 +16,10 @@ from buycast_models.ids import code_of
 Message = dict[str, Any]
 _VISITOR_FIELDS = {"identify": "anonymousId", "alias": "previousId"}
 _CANCELLATIONS = ("ordercancelled", "ordercanceled", "cancelledorder", "canceledorder")
+# A refund with a property named like this may be of a part, even if that property is not one that is kept.
+_NAMES_A_PART = re.compile(
+    "product|item|sku|quantity|price|amount|total|revenue|value|partial", re.IGNORECASE
+)
 
 
 def parse_messages(messages: list[Any]) -> ParsedEvents:
@@ -36,24 +41,23 @@ def parse_messages(messages: list[Any]) -> ParsedEvents:
     parsed = parse_events(events)
     parsed.links += links
     faulty = {fault["position"] for fault in parsed.rejected}
-    parsed.notices = _notices([event for position, event in enumerate(events) if position not in faulty])
+    notices = {_notice(event, messages[origins[n]]) for n, event in enumerate(events) if n not in faulty}
+    parsed.notices = sorted(filter(None, notices))
     rejected += [fault | {"position": origins[fault["position"]]} for fault in parsed.rejected]
     parsed.rejected = sorted(rejected, key=lambda fault: fault["position"])
     return parsed
 
 
-def _notices(events: list[Message]) -> list[Notice]:
-    notices = set()
-    for event in events:
-        if event["order_id"] is None or not (order := id_field(event, "order_id")):
-            continue
-        is_refund = event_name(event["event"]) == "refund"
-        if is_refund or name_key(event["event"]) in _CANCELLATIONS:
-            customer = code_of(event["customer_id"] or event["anonymous_id"])
-            notices.add(
-                Notice(customer, code_of(order), parse_time(event["timestamp"], "timestamp"), is_refund)
-            )
-    return sorted(notices)
+def _notice(event: Message, message: Message) -> Notice | None:
+    if event["order_id"] is None or not (order := id_field(event, "order_id")):
+        return None
+    is_refund = event_name(event["event"]) == "refund"
+    if not (is_refund or name_key(event["event"]) in _CANCELLATIONS):
+        return None
+    given = (name for name, value in message["properties"].items() if value not in (None, []))
+    is_partial = is_refund and any(map(_NAMES_A_PART.search, given))
+    customer = code_of(event["customer_id"] or event["anonymous_id"])
+    return Notice(customer, code_of(order), parse_time(event["timestamp"], "timestamp"), is_partial)
 
 
 def _links(message: Message, visitor_field: str) -> list[NewLink]:

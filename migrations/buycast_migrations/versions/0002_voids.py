@@ -8,7 +8,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    op.add_column("datasets", sa.Column("has_voids", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("datasets", sa.Column("voids_until", sa.BigInteger, nullable=False, server_default="0"))
     op.create_table(
         "voids",
         sa.Column("dataset_id", sa.BigInteger, primary_key=True),
