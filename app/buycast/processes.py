@@ -1,6 +1,5 @@
 """Child processes that end with their parent, even when it is killed without warning."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -42,13 +41,7 @@ class Companion:
         self._process.kill()
 
 
-def collect_less_often() -> None:
-    """Imports and requests make many objects and few cycles, so most collections find nothing."""
-    gc.set_threshold(50_000)
-
-
 def _run(log_level: int, target: str, *arguments: object) -> None:
-    collect_less_often()
     # Ctrl-C reaches the whole process group; the parent decides how its children stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -6,7 +6,7 @@ import socket
 import sys
 
 from buycast.errors import Conflict
-from buycast.processes import Companion, collect_less_often
+from buycast.processes import Companion
 from buycast.scratch import scratch_folder
 from buycast.settings import Settings
 
@@ -30,7 +30,6 @@ def address(listener: socket.socket) -> str:
 
 def serve(settings: Settings, listener: socket.socket, worker: bool) -> None:
     """Answer until SIGTERM or Ctrl-C, then finish the requests under way."""
-    collect_less_often()
     # uvicorn raises the signal again once it has drained, and by default that would skip the cleaning up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

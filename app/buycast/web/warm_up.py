@@ -1,5 +1,6 @@
 """Loading, just after the server starts to answer, what the first requests would otherwise wait for."""
 
+import gc
 from importlib import import_module
 
 from buycast.datasets.json_events import parse_events
@@ -11,3 +12,4 @@ def warm_up() -> None:
     unseen(histories, histories, [])
     for module in ("buycast.datasets.uploads", "buycast.scoring.export"):
         import_module(module)
+    gc.freeze()  # a collection that walked these libraries would hold up every request for 30 ms
