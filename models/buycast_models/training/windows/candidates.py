@@ -10,6 +10,7 @@ from buycast_models.algorithms.boosting import fit_boosting
 from buycast_models.algorithms.candidates import estimator_candidate
 from buycast_models.algorithms.logistic import fit_logistic
 from buycast_models.evaluation.examples import Examples
+from buycast_models.evaluation.sampling import sample
 from buycast_models.evaluation.selection import Candidate, Fitted
 from buycast_models.features.windows.columns import directions
 from buycast_models.features.windows.vector import WindowFeatures
@@ -65,10 +66,4 @@ def _named(spec: Spec, name: str, rows: int, prior: float = 1.0) -> Candidate:
 
 
 def _fit_on_sample(method: Candidate, rows: int, seed: int, examples: Examples) -> Fitted:
-    """The rarer class gets up to half of the rows, and weights restore the real rate."""
-    sizes = np.bincount(examples.y)
-    wanted = np.minimum(sizes, np.maximum(rows // 2, rows - sizes[::-1]))
-    random = np.random.default_rng(seed)
-    drawn = [random.choice(np.flatnonzero(examples.y == y), wanted[y], replace=False) for y in (0, 1)]
-    sample = examples.take(np.sort(np.concatenate(drawn)))
-    return method.fit(Examples(sample.x, sample.y, sample.weight * (sizes / wanted)[sample.y]))
+    return method.fit(sample(examples, rows, seed))
