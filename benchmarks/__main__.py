@@ -8,7 +8,9 @@ from pathlib import Path
 # Each peer has an environment of its own, because their requirements clash with ours and each other's.
 _SERVING = "lightgbm httptools uvloop"
 ENVIRONMENTS = {
-    "mlserver": "mlserver==1.7.1 mlserver-lightgbm==1.7.1 httptools",
+    # OpenTelemetry's packages must be of one release, which pip does not find from MLServer's open ranges.
+    "mlserver": "mlserver==1.7.1 mlserver-lightgbm==1.7.1 httptools opentelemetry-sdk==1.44.0 "
+    "opentelemetry-instrumentation-fastapi==0.65b0 opentelemetry-instrumentation-grpc==0.65b0",
     "mlflow": f"mlflow==3.19.0 {_SERVING}",
     "bentoml": f"bentoml==1.4.40 {_SERVING}",
     "onnx": "onnxmltools lightgbm packaging",
@@ -26,9 +28,8 @@ def main() -> None:
     for name, requirements in ENVIRONMENTS.items():
         if not python[name].exists():
             subprocess.run([sys.executable, "-m", "venv", folder / name], check=True)
-            subprocess.run(
-                [python[name], "-m", "pip", "install", "--quiet", *requirements.split()], check=True
-            )
+        # Each time, so that an install that broke off is completed.
+        subprocess.run([python[name], "-m", "pip", "install", "--quiet", *requirements.split()], check=True)
     for benchmark, *arguments in (
         ("serving", folder),
         ("trees_speed", "--onnx-python", python["onnx"]),
