@@ -1,6 +1,7 @@
 """What makes a yes/no method a scikit-learn classifier."""
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
@@ -13,11 +14,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from buycast_models.errors import DataError
 from buycast_models.evaluation.examples import Examples
 from buycast_models.evaluation.selection import Fitted
+from buycast_models.parallel import one_blas_thread
 from buycast_models.predictors.base import sigmoid
 from buycast_models.tasks.base import Options
 
 _MATRIX: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 _LEAST_PER_CLASS = 2
+# On fewer, BLAS's threads mostly wait, and they do so by spinning on the cores that a search needs.
+_ROWS_FOR_BLAS_THREADS = 10_000
 
 
 T = TypeVar("T")
@@ -74,7 +78,8 @@ class YesNoClassifier(ClassifierMixin, BaseEstimator, ABC):
         # Folds are drawn by position, so the rows are put in an order of their own first.
         rows = np.column_stack([x, y])
         order = np.argsort(rows.view(f"V{rows[0].nbytes}").ravel())
-        self.predictor_, self.details_ = self.fit_examples(Examples(x, y, np.ones(len(y))).take(order))
+        with one_blas_thread() if len(y) < _ROWS_FOR_BLAS_THREADS else nullcontext():
+            self.predictor_, self.details_ = self.fit_examples(Examples(x, y, np.ones(len(y))).take(order))
         self.cut_ = self._cut(y)
         return self
 

@@ -7,6 +7,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from buycast_models import BaggedCostSensitiveSVC, CostSensitiveSVC, EvolutionaryCascade, SparrowSmoothSVC
 from buycast_models.artifact import dump, load
@@ -70,3 +71,16 @@ def test_few_positives_get_fewer_folds(estimator, positives):
 def test_too_few_positives_are_refused(estimator, positives):
     with pytest.raises(DataError, match=f"has {positives} of the 100 rows and needs 2"):
         clone(estimator).fit(rare(100)[0], np.arange(100) < positives)
+
+
+def test_a_small_fit_uses_one_blas_thread_and_gives_the_rest_back():
+    def threads():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    class Watched(CostSensitiveSVC):
+        def _fit(self, *arguments):
+            return super()._fit(*arguments)[0], {"threads": threads()}
+
+    with threadpool_limits(2, "blas"):
+        assert Watched(iterations=1).fit(*rare(300)).details_["threads"] == {1}
+        assert threads() == {2}
