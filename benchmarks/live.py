@@ -5,6 +5,7 @@ import http.client
 import multiprocessing
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import orjson
@@ -34,22 +35,27 @@ def stream(first_customer: int) -> list[bytes]:
     return [orjson.dumps({"events": rows[start : start + BATCH]}) for start in range(0, len(rows), BATCH)]
 
 
-def ingest(address: str, bodies: list[bytes], rate: float) -> float:
-    """Send at most `rate` events a second, and return how many were stored in a second."""
-    connection, start, stored = http.client.HTTPConnection(address), time.perf_counter(), 0
-    for body in bodies:
-        time.sleep(max(0.0, start + stored / rate - time.perf_counter()))
-        stored += post(connection, "/v1/datasets/shop/events", body)["rows_stored"]
-    return stored / (time.perf_counter() - start)
+def ingest(address: str, bodies: list[bytes], rate: float, senders: int) -> float:
+    """Send at most `rate` events a second in all, and return how many were stored in a second."""
+    start = time.perf_counter()
+
+    def send(first: int) -> int:
+        connection, stored = http.client.HTTPConnection(address), 0
+        for body in bodies[first::senders]:
+            time.sleep(max(0.0, start + stored * senders / rate - time.perf_counter()))
+            stored += post(connection, "/v1/datasets/shop/events", body)["rows_stored"]
+        return stored
+
+    with ThreadPoolExecutor(senders) as pool:
+        return sum(pool.map(send, range(senders))) / (time.perf_counter() - start)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database", default="sqlite", choices=["sqlite", "postgres"])
-    with (
-        service(parser.parse_args().database) as server,
-        multiprocessing.get_context("spawn").Pool(1) as pool,
-    ):
+    parser.add_argument("--senders", type=int, default=1, help="connections that each wait for their answer")
+    arguments = parser.parse_args()
+    with service(arguments.database) as server, multiprocessing.get_context("spawn").Pool(1) as pool:
         shop, address = shop_events(1000), server.url.removeprefix("http://")
         server.upload("shop", shop)
         server.train("next", task="next_action", dataset="shop")
@@ -71,7 +77,7 @@ def main() -> None:
             ("ingestion flat out", 10_000, float("inf")),
             ("ingestion paced", 20_000, PACED_RATE),
         ):
-            ingestion, waits = pool.apply_async(ingest, (address, stream(first), rate)), []
+            ingestion, waits = pool.apply_async(ingest, (address, stream(first), rate, arguments.senders)), []
             while not ingestion.ready():
                 start = time.perf_counter()
                 post(connection, "/v1/models/next/score", ask)
