@@ -16,6 +16,7 @@ def buycast(folder, *arguments, status=0, **settings):
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
+    assert not done.stderr.isspace(), "a progress bar left an empty line in a log"
     return done.stderr if status else done.stdout
 
 

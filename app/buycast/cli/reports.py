@@ -38,7 +38,8 @@ def print_receipt(dataset: str, receipt: Receipt) -> None:
 def follow(client: Client, job: Job) -> dict[str, Any]:
     """Show a job's progress until it has made its version."""
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         line = bar.add_task(job["model"], total=1)
         return client.wait(
             job,
