@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from benchmarks.harness import ONE_CORE
 from tests.servers import eventually, free_port
@@ -99,6 +99,9 @@ def running(name: str, environments: Path, folder: Path, sample: Matrix) -> Iter
         eventually(answers, 180)
         yield url
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        with suppress(psutil.NoSuchProcess):
+            # BentoML's workers leave its process group.
+            for started in [(root := psutil.Process(process.pid)), *root.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    started.kill()
         process.wait()
